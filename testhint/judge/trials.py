@@ -90,6 +90,8 @@ class Observation:
     """Java source for a null, primitive, string or enum constant."""
     elements: tuple["Observation", ...] | None = None
     """The content of a short array or collection."""
+    parts: tuple[tuple[str, "Observation"], ...] = ()
+    """From `Probe.explore`: what can be read from the value, each with the Java that reads it."""
 
 
 @dataclass(frozen=True)

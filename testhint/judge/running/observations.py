@@ -1,11 +1,13 @@
 """Java source for the values that a test handed to the probe."""
 
+import re
 import unicodedata
 
 from testhint.judge.trials import Observation
 from testhint.judge.worker.client import Event
 
 _ESCAPES = {"\b": r"\b", "\t": r"\t", "\n": r"\n", "\f": r"\f", "\r": r"\r", "\\": r"\\"}
+_NOT_PLAIN = re.compile(r"""[^ -~]|["'\\]""")
 _FORMS = {"Long": "{}L", "Float": "{}f", "Short": "(short) {}", "Byte": "(byte) {}"}
 _SPECIAL = {"NaN": "NaN", "Infinity": "POSITIVE_INFINITY", "-Infinity": "NEGATIVE_INFINITY"}
 
@@ -13,7 +15,8 @@ _SPECIAL = {"NaN": "NaN", "Infinity": "POSITIVE_INFINITY", "-Infinity": "NEGATIV
 def observation(value: Event, encoding: str) -> Observation:
     elements = value.get("elements")
     described = None if elements is None else tuple(observation(each, encoding) for each in elements)
-    return Observation(value["type"], _literal(value, encoding), described)
+    parts = tuple((path, observation(each, encoding)) for path, each in value.get("parts", {}).items())
+    return Observation(value["type"], _literal(value, encoding), described, parts)
 
 
 def _literal(value: Event, encoding: str) -> str | None:
@@ -26,7 +29,7 @@ def _literal(value: Event, encoding: str) -> str | None:
         return None
     if kind in ("String", "Character"):
         quote = '"' if kind == "String" else "'"
-        return quote + "".join(_escaped(each, quote, encoding) for each in text) + quote
+        return quote + _NOT_PLAIN.sub(lambda match: _escaped(match[0], quote, encoding), text) + quote
     return f"{kind}.{_SPECIAL[text]}" if text in _SPECIAL else _FORMS.get(kind, "{}").format(text)
 
 

@@ -24,6 +24,15 @@ public final class Probe {
     }
   }
 
+  /** Also shows what its getters give, and theirs in turn. */
+  public static void explore(Object value) {
+    Map<String, Object> described = describe(value, 0);
+    Map<String, Object> parts = Json.object();
+    Parts.of(value).forEach((path, part) -> parts.put(path, describe(part, MAX_DEPTH - 1)));
+    described.put("parts", parts);
+    Wire.send("saw", "value", described);
+  }
+
   private static Map<String, Object> describe(Object value, int depth) {
     if (value == null) {
       return Json.object("type", "null");
