@@ -34,6 +34,10 @@ class Project:
     """False in the hook."""
     omissions: list[str] = field(default_factory=list)
 
+    @property
+    def is_hook(self) -> bool:
+        return not self.wait_for_setup
+
     @cached_property
     def index(self) -> Index:
         return Index(self.tree, open_store(cache_folder()), cache(partial(source_encoding, self.tree)))

@@ -65,6 +65,11 @@ class Index:
             self._sources[path] = decode_source(path, self._contents[path], self.encoding_of(path))
         return self._sources[path]
 
+    def imagine(self, source: Source) -> None:
+        """Lets a file that is yet to be written be read like the others. No search finds it."""
+        self._sources[source.path] = source
+        self._readings |= {(source.path, read): read(source) for read in (read_symbols, read_routines)}
+
     def readable_source(self, path: str) -> Source:
         """For context only: a file that cannot be read counts as empty."""
         try:

@@ -4,15 +4,24 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 
+from tree_sitter import Node
+
 from testhint.flags.fixes import Fix
 from testhint.flags.sites import find_sites
 from testhint.index.members import Callee, Members, is_numeric, unboxed
-from testhint.index.routines import simple_statements
 from testhint.index.scope import Scope, scope_of
-from testhint.index.source import parts
+from testhint.index.source import Source, parts, walk
+from testhint.index.symbols import BOOLEAN
 
 _MOST_METHODS = 8
-_LOGGING = re.compile(r"(?:log|logger|System\.(?:out|err))\.", re.IGNORECASE)
+_LONGEST_QUOTED = 40
+_LOGGING = re.compile(
+    r"(?:this\.)?(?:_?log(?:ger)?|getLog(?:ger)?\(\)|System\.(?:out|err))\.|\w+\.printStackTrace", re.I
+)
+_LOG_LEVEL = re.compile(r"\bis(?:(?:Trace|Debug|Info|Warn|Error)Enabled|Loggable)\(")
+_HAVE_OTHER_FAULTS = ("this", "null_literal", "true", "false")
+_BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_NEUTRAL = {"&&": "true", "||": "false"}
 _OPPOSITES = {
     "==": "!=",
     "!=": "==",
@@ -28,6 +37,8 @@ _OPPOSITES = {
     "-=": "+=",
     "&&": "||",
     "||": "&&",
+    "++": "--",
+    "--": "++",
 }
 
 
@@ -45,26 +56,97 @@ def faults_in(members: Members, callees: Iterable[Callee]) -> list[Fix]:
         ):
             scopes[key] = scope
             pending += filter(None, map(scope.callee, scope.calls_in(scope.node)))
-    return list(filter(None, chain.from_iterable(zip_longest(*map(_faults_of, scopes.values())))))
+    return list(filter(None, chain.from_iterable(zip_longest(*map(faults_of, scopes.values())))))
 
 
-def _faults_of(scope: Scope) -> Iterator[Fix]:
-    source = scope.source
+def faults_of(scope: Scope) -> list[Fix]:
+    """The coarse ones first. None is in logging, or in the making of an exception."""
+    dull = [node.byte_range for node in walk(scope.node) if is_dull(scope.source, node)]
+    faults = (*_turned_tokens(scope), *_lost_work(scope), *_subtle(scope))
+    return [each for each in faults if not any(start <= each.start < end for start, end in dull)]
+
+
+def is_dull(source: Source, node: Node) -> bool:
+    if node.type == "if_statement":
+        return bool(_LOG_LEVEL.search(source.field(node, "condition")))
+    if node.type == "expression_statement":
+        return bool(_LOGGING.match(source.of(node)))
+    return node.type in ("throw_statement", "assert_statement")
+
+
+def describe_fault(fault: Fix, source: Source) -> str:
+    """As it follows "fails" or "passes"."""
+    place = f"{fault.path.rpartition('/')[2]}:{source.line_of(fault.start)}"
+    if fault.kind == "statement":
+        return f"without the statement at {place}"
+    if fault.kind == "negation":
+        return f"if the condition at {place} is inverted"
+    old = (
+        f"`{fault.old}`"
+        if len(fault.old) < _LONGEST_QUOTED and "\n" not in fault.old
+        else f"the {fault.kind}"
+    )
+    return f"if {old} becomes `{fault.new}` at {place}"
+
+
+def _turned_tokens(scope: Scope) -> Iterator[Fix]:
     for site in reversed(find_sites(scope)):
         others = [choice.text for choice in site.choices[1:]]
         if site.kind in ("boolean", "number", "negation"):
-            yield Fix(source.path, site.start, site.written, others[0], site.kind)
+            yield Fix(scope.source.path, site.start, site.written, others[0], site.kind)
         elif _OPPOSITES.get(site.written) in others:
-            yield Fix(source.path, site.start, site.written, _OPPOSITES[site.written], site.kind)
-    for statement in reversed(simple_statements(scope.node)):
+            yield Fix(scope.source.path, site.start, site.written, _OPPOSITES[site.written], site.kind)
+
+
+def _lost_work(scope: Scope) -> Iterator[Fix]:
+    source = scope.source
+    statements = [
+        node for node in walk(scope.node) if node.type in ("expression_statement", "return_statement")
+    ]
+    for statement in reversed(statements):
         value = next(iter(parts(statement)), None)
-        if statement.type == "expression_statement" and value and value.type == "assignment_expression":
+        is_arm = statement.parent is not None and statement.parent.type == "switch_rule"
+        if value and value.type == "assignment_expression":
             value = value.child_by_field_name("right")
-        elif statement.type != "return_statement":
-            if statement.type == "expression_statement" and not _LOGGING.match(source.of(statement)):
-                yield Fix(source.path, statement.start_byte, source.of(statement), ";", "statement")
+        elif statement.type == "expression_statement" and not is_arm:
+            yield Fix(source.path, statement.start_byte, source.of(statement), ";", "statement")
             continue
-        if value and value.type != "this" and (text := source.of(value)) not in ("null", "false", "0"):
+        if value and value.type not in _HAVE_OTHER_FAULTS and (text := source.of(value)) != "0":
             of = scope.type_of(value)
             blank = "false" if unboxed(of) == "boolean" else "0" if is_numeric(of) else "null"
             yield Fix(source.path, value.start_byte, text, blank, "value")
+
+
+def _subtle(scope: Scope) -> Iterator[Fix]:
+    """Only a test at a boundary, or on each side of a condition, catches these."""
+    source = scope.source
+    for node in walk(scope.node):
+        operator = node.child_by_field_name("operator") if node.type == "binary_expression" else None
+        if operator and operator.type in _BOUNDARIES:
+            yield Fix(source.path, operator.start_byte, operator.type, _BOUNDARIES[operator.type], "operator")
+        if node.type in ("if_statement", "ternary_expression"):
+            yield from _forced(source, node.child_by_field_name("condition"), ("false", "true"))
+        elif node.type == "return_statement" and any(scope.type_of(each) == BOOLEAN for each in parts(node)):
+            yield from _forced(source, parts(node)[0], ("true",))
+
+
+def _forced(source: Source, condition: Node | None, values: Iterable[str]) -> Iterator[Fix]:
+    while condition and condition.type == "parenthesized_expression":
+        condition = parts(condition)[0]
+    if not condition or condition.type in _HAVE_OTHER_FAULTS:
+        return
+    yield from (
+        Fix(source.path, condition.start_byte, source.of(condition), each, "condition") for each in values
+    )
+    pending = [condition]
+    for node in pending:
+        if neutral := _NEUTRAL.get(source.field(node, "operator")):
+            sides = [
+                parts(each)[0] if each.type == "parenthesized_expression" else each for each in parts(node)
+            ]
+            pending += sides
+            yield from (
+                Fix(source.path, each.start_byte, source.of(each), neutral, "condition")
+                for each in sides
+                if source.field(each, "operator") not in _NEUTRAL
+            )

@@ -13,6 +13,7 @@ from testhint.suggest.assertions import read_value_check
 from testhint.suggest.completion import Completer, Completion, text_with
 from testhint.suggest.confirmation import Bench
 from testhint.suggest.draft import Draft
+from testhint.suggest.faults import describe_fault
 from testhint.suggest.layout import with_imports
 from testhint.suggest.rendering import render
 from testhint.suggest.unfinished import Unfinished
@@ -91,12 +92,7 @@ def _what_was_run(completion: Completion) -> str:
         return "compiles and passes" + " 3 runs" * (not completion.unfinished.wants_one_statement)
     fault = completion.caught[0]
     source = completion.draft.members.classes.index.source(fault.path)
-    place = f"{fault.path.rpartition('/')[2]}:{source.line_of(fault.start)}"
-    if fault.kind == "statement":
-        return f"compiles, passes 3 runs, and fails without the statement at {place}"
-    is_short = fault.old and fault.new and len(fault.old) < 30
-    change = f"`{fault.old}` becomes `{fault.new}`" if is_short else "a fault is planted"
-    return f"compiles, passes 3 runs, and fails if {change} at {place}"
+    return f"compiles, passes 3 runs, and fails {describe_fault(fault, source)}"
 
 
 def _standalone(completion: Completion, bench: Bench) -> Edit | None:
