@@ -10,7 +10,7 @@ from testhint.budget import Budget
 from testhint.diff.tree import Tree
 from testhint.judge.maven.poms import module_of
 from testhint.judge.submodules import with_submodules
-from testhint.judge.trials import MethodVariant, Outcome, TestId, Trial
+from testhint.judge.trials import LineRun, MethodVariant, Outcome, TestId, Trial
 from testhint.problem import Problem
 from testhint.progress import Progress, silent
 
@@ -54,6 +54,7 @@ class Judge:
         self._session: Session | None = None
         self._obstacle = ""
         self._crash: Exception | None = None
+        self.why_no_coverage = ""
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -103,11 +104,13 @@ class Judge:
         sources: Mapping[str, str] = MappingProxyType({}),
         run: bool = True,
         perturbed: bool = False,
+        cover: Sequence[str] = (),
     ) -> list[Outcome]:
         """Tries each variant in place of the method at `span`, in characters of the decoded file.
 
         Lines in the outcomes are those of the file with that variant alone, and without its imports.
         `perturbed` runs them in another time zone and locale, unless the POM declares those.
+        A variant may have any name, and an empty `span` adds it. `cover` is as in a `Trial`.
         """
         from testhint.judge.compiling.compiler import NotCompiled
 
@@ -115,9 +118,31 @@ class Judge:
             return [Outcome("skipped", reason)] * len(variants)
         assert self._session
         try:
-            return self._session.run_variants(test, span, variants, sources, run=run, perturbed=perturbed)
+            return self._session.run_variants(
+                test, span, variants, sources, run=run, perturbed=perturbed, cover=cover
+            )
         except NotCompiled as why:
             return [Outcome("skipped", str(why))] * len(variants)
+
+    def lines_run(
+        self, paths: Sequence[str], probes: Collection[tuple[str, int]]
+    ) -> dict[tuple[str, int], LineRun] | None:
+        """What these probes show of each line that holds code. Those of other versions of a file are ignored.
+
+        None if one of the files cannot be measured: `why_no_coverage` then says why.
+        """
+        from testhint.judge.compiling.compiler import NotCompiled
+        from testhint.judge.coverage import NotMeasured
+
+        self.why_no_coverage = self._obstacle_to(paths) or ""
+        if self.why_no_coverage:
+            return None
+        assert self._session
+        try:
+            return self._session.meter.lines_run(paths, probes)
+        except (NotCompiled, NotMeasured) as why:
+            self.why_no_coverage = str(why)
+            return None
 
     def _obstacle_to(self, paths: Sequence[str]) -> str | None:
         if paths:

@@ -1,27 +1,29 @@
 """Carries out trials in a copy that is ready."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, lru_cache, partial
 
 from testhint.budget import Budget
-from testhint.judge.compiling.batches import batches, candidate, host_of
+from testhint.judge.compiling.batches import Candidate, Host, batches, candidate, host_of
 from testhint.judge.compiling.builder import Build, Builder
 from testhint.judge.compiling.compiler import Compiler, NotCompiled
 from testhint.judge.compiling.variants import CompiledVariant, VariantCompiler
 from testhint.judge.confinement.sandbox import UNCONFINED, may_run_tests
 from testhint.judge.copy import Copy, Layer
+from testhint.judge.coverage import Meter
 from testhint.judge.maven.model import SourceSet
 from testhint.judge.outcomes import compile_outcome, outcome_of, relocated
 from testhint.judge.preparation import Preparation
 from testhint.judge.running.needs import Needs
-from testhint.judge.running.referee import Referee
+from testhint.judge.running.referee import Attempt, Referee
 from testhint.judge.running.transcript import Run, skipped_run
 from testhint.judge.state import save_state
 from testhint.judge.trials import MethodVariant, Outcome, TestId, Trial
 
 _MODULES_HELD = 2
+_HOSTS_KEPT = 8
 _NOT_A_UNIT_TEST = "`mvn test` does not run this class, so it is only compiled. Run it with Maven."
 _REWRITTEN = (
     "the build rewrites the classes of {} after compiling, so this is only compiled. Run it with Maven."
@@ -34,14 +36,15 @@ class Session:
         self._copy, self._budget = copy, budget
         self.modules = {module.folder: module for module in preparation.modules}
         sets = [each for module in preparation.modules for each in module.source_sets]
-        known = [each for module in self._state.modules.values() for each in module.source_sets]
-        self._compiler = Compiler(self._workspace, copy, budget, sets, known)
+        self._compiler = Compiler(self._workspace, copy, budget, sets, self._state.modules.values())
         self._builder = Builder(copy, self._compiler, self._state, preparation.modules, preparation.behind)
         self._is_behind = any(preparation.behind.values()) or any(
             self._state.compiled[s.name].pending for s in sets
         )
         self._needs = Needs(self._workspace)
         self._referees: dict[tuple[str, int], Referee] = {}
+        self._compiled_variants: Callable[[str, Host], dict[MethodVariant, CompiledVariant]]
+        self._compiled_variants = lru_cache(_HOSTS_KEPT)(lambda _path, _host: {})
         self.owner = self._builder.owner
         self.tree_build = Build()
 
@@ -66,6 +69,10 @@ class Session:
             if self._is_behind:
                 save_state(self._workspace, self._state)
 
+    @cached_property
+    def meter(self) -> Meter:
+        return Meter(self._copy, self._compiler, self.tree_build, self.modules.values())
+
     def close(self) -> None:
         self._compiler.leave()
         for referee in self._referees.values():
@@ -79,18 +86,18 @@ class Session:
         diagnostics = build.diagnostics()
         if build.refused or (diagnostics and not trial.tests):
             return self._without_tests(trial, build)
-        runs, is_broken = [], False
+        runs, is_broken, measured = [], False, self.meter.instrumented(trial.cover, build)
         for test, owner in owners.items():
             if build.errors_of(owner, test.path):
                 runs.append(skipped_run(test, "it does not compile"))
                 is_broken = True
             else:
-                runs += self._run(test, owner, build, [build.layer], trial)
+                runs += self._run([Attempt(test, build.layer, measured)], owner, build, trial)
             if self._budget.spent or (trial.stop_at_failure and runs[-1].failed):
                 break
         if len(runs) < len(owners) and self._budget.spent:
             runs.append(Run(unfinished=self._budget.reason))
-        return outcome_of(runs, diagnostics, is_broken=is_broken)
+        return self.meter.with_lines(outcome_of(runs, diagnostics, is_broken=is_broken))
 
     def _without_tests(self, trial: Trial, build: Build) -> Outcome:
         """A test that was broken before is no fault of an overlay."""
@@ -107,6 +114,7 @@ class Session:
         *,
         run: bool,
         perturbed: bool,
+        cover: Sequence[str],
     ) -> list[Outcome]:
         owner = self.owner(test.path)
         assert owner
@@ -116,26 +124,46 @@ class Session:
         if test.path in self.modules[owner.module].rewritten:
             build = replace(build, needs_maven={test.path})
         host = host_of(sources.get(test.path) or self._tree_text(owner, test.path), span)
-        compiler = VariantCompiler(self._copy, self._compiler, owner, build, test.path, host)
+        measured = self.meter.instrumented(cover if run else (), build)
         outcomes: dict[int, Outcome] = {}
         for batch in batches(host, [candidate(*each) for each in enumerate(variants)]):
             try:
-                compiled = list(compiler.compile(batch))
+                compiled = self._compile_variants(test.path, owner, host, build, batch)
             except NotCompiled as why:
                 outcomes |= {each.number: Outcome("skipped", str(why)) for each in batch}
                 continue
             outcomes |= {each.candidate.number: compile_outcome(each.errors) for each in compiled}
             if run and (sound := [each for each in compiled if not each.errors]):
-                outcomes |= self._run_compiled(test, owner, build, sound, perturbed)
+                outcomes |= self._run_compiled(test, build, sound, measured, perturbed)
         return [outcomes[number] for number in range(len(variants))]
 
+    def _compile_variants(
+        self, path: str, owner: SourceSet, host: Host, build: Build, batch: Sequence[Candidate]
+    ) -> list[CompiledVariant]:
+        """What was compiled against the tree also serves each build in which only bodies differ."""
+        if build is not self.tree_build and (build.changes or owner.name in self.tree_build.fatal):
+            return list(VariantCompiler(self._copy, self._compiler, owner, build, path, host).compile(batch))
+        known = self._compiled_variants(path, host)
+        compiler = VariantCompiler(self._copy, self._compiler, owner, self.tree_build, path, host)
+        for each in compiler.compile([each for each in batch if each.variant not in known]):
+            known[each.candidate.variant] = each
+        found = ((each, known[each.variant]) for each in batch)
+        return [replace(old, candidate=each, layer={**build.layer, **old.layer}) for each, old in found]
+
     def _run_compiled(
-        self, test: TestId, owner: SourceSet, build: Build, batch: Sequence[CompiledVariant], perturbed: bool
+        self, test: TestId, build: Build, batch: Sequence[CompiledVariant], measured: Layer, perturbed: bool
     ) -> dict[int, Outcome]:
-        named = replace(test, method=batch[0].candidate.name or test.method)
-        runs = self._run(named, owner, build, [each.layer for each in batch], Trial(), perturbed=perturbed)
+        owner = self.owner(test.path)
+        assert owner
+        attempts = [
+            Attempt(replace(test, method=each.candidate.name or test.method), each.layer, measured, test)
+            for each in batch
+        ]
+        runs = self._run(attempts, owner, build, Trial(), perturbed=perturbed)
         return {
-            each.candidate.number: relocated(outcome_of([run]), test, each.place.line_alone)
+            each.candidate.number: relocated(
+                self.meter.with_lines(outcome_of([run])), test, each.place.line_alone
+            )
             for each, run in zip(batch, runs, strict=True)
         }
 
@@ -150,23 +178,23 @@ class Session:
 
     def _run(
         self,
-        test: TestId,
+        attempts: Sequence[Attempt],
         owner: SourceSet,
         build: Build,
-        layers: Sequence[Layer],
         trial: Trial,
         *,
         perturbed: bool = False,
     ) -> list[Run]:
+        test = attempts[0].test
         number, obstacle = self._execution_for(test, owner, build)
         if obstacle:
-            return [skipped_run(test, obstacle) for _ in layers]
+            return [skipped_run(each.test, obstacle) for each in attempts]
         referee = self._referee(owner.module, number)
-        if layers == [{}]:
+        if not attempts[0].layer:
             control = partial(self._control, trial.control, test, owner)
-            return [referee.run_unchanged(test, control, perturbed=perturbed, own_jvm=trial.own_jvm)]
+            return [referee.run_unchanged(attempts[0], control, perturbed=perturbed, own_jvm=trial.own_jvm)]
         exists = bool(self._copy.tree_blob(test.path)) and not self.tree_build.errors_of(owner, test.path)
-        return referee.run_changed(test, layers, exists=exists, perturbed=perturbed, own_jvm=trial.own_jvm)
+        return referee.run_changed(attempts, exists=exists, perturbed=perturbed, own_jvm=trial.own_jvm)
 
     def _control(self, sources: Mapping[str, str], test: TestId, owner: SourceSet) -> Layer | None:
         with suppress(NotCompiled):

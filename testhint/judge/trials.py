@@ -36,6 +36,8 @@ class Trial:
 
     It saves time and changes no verdict: if they do pass, a new JVM need not confirm the failure.
     """
+    cover: tuple[str, ...] = ()
+    """Main source files whose lines and branches are measured, unless `sources` changes them."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,27 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """What one test ran of the measured files, with its class's set-up and static initialisers.
+
+    JaCoCo notes code when it reaches the next probe, so it misses a line whose call throws, and may miss
+    those just before it. A test that hangs or ends the JVM has no coverage of its own.
+    """
+
+    lines: frozenset[tuple[str, int]] = frozenset()
+    """The path and number of each line that ran at least in part."""
+    probes: frozenset[tuple[str, int]] = frozenset()
+    """Opaque, for `Judge.lines_run`. They hold for one version of a source, in any process."""
+
+
+@dataclass(frozen=True)
+class LineRun:
+    ran: bool
+    branches_taken: int
+    branches: int
+
+
+@dataclass(frozen=True)
 class TestResult:
     __test__ = False
 
@@ -78,6 +101,11 @@ class TestResult:
     """Also set for a skipped test that timed out before it was ever seen to pass."""
     reason: str = ""
     """Why it was skipped."""
+    coverage: Coverage = Coverage()
+
+    @property
+    def frames(self) -> tuple[tuple[str, int], ...]:
+        return self.failure.frames if self.failure else ()
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,10 @@ def verdicts(outcome):
     return {result.test.method: result.status for result in outcome.results}
 
 
+def covered_lines(outcome):
+    return {number for result in outcome.results for _path, number in result.coverage.lines}
+
+
 def literals(outcome):
     return [each.literal for each in outcome.observations]
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +15,7 @@ from tests.judge.projects import (
     CART_TEST_PATH,
     SHOP,
     VINTAGE,
+    covered_lines,
     java_main,
     java_test,
     judging,
@@ -223,6 +225,24 @@ def test_jacoco_measures_nothing_but_opens_what_it_opens_under_maven(repository)
     repository.commit(SHOP | java_test("OpenTest", body) | {"pom.xml": pom(plugins=[jacoco])})
     with judging(repository) as judge:
         assert judge.run(trial("OpenTest")).status == "passes"
+        outcome = judge.run(trial("OpenTest", "CartTest#adds", cover=(CART_PATH,)))
+        assert (outcome.status, covered_lines(outcome)) == ("passes", {8, 9, 10})
+
+
+@pytest.mark.slow
+def test_without_jacoco_tests_run_unmeasured(shop, repository, tmp_path):
+    with judging(shop) as judge:
+        judge.run(Trial())
+    real, local = Path.home() / ".m2/repository", tmp_path / "m2"
+    (local / "org").mkdir(parents=True)
+    for folder in {*real.iterdir(), *real.glob("org/*")} - {real / "org", real / "org/jacoco"}:
+        (local / folder.relative_to(real)).symlink_to(folder)
+    repository.commit(SHOP)
+    with judging(repository, maven_arguments=["--offline", f"-Dmaven.repo.local={local}"]) as judge:
+        outcome = judge.run(trial("CartTest", cover=(CART_PATH,)))
+        assert (outcome.status, covered_lines(outcome)) == ("passes", set())
+        assert judge.lines_run([CART_PATH], ()) is None
+        assert judge.why_no_coverage.startswith("Maven could not fetch JaCoCo")
 
 
 @pytest.mark.slow
@@ -265,3 +285,4 @@ def test_other_jdks_at_their_own_release_with_old_plugins_where_they_work(reposi
         for _ in range(2):
             outcomes = judge.run_variants(named("CartTest#adds"), span_of(*test.values(), method), variants)
             assert statuses(outcomes) == ["passes", "fails", "does-not-compile"]
+        assert covered_lines(judge.run(trial("CartTest", cover=(CART_PATH,)))) == {8, 9, 10}

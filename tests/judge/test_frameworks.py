@@ -9,6 +9,8 @@ from testhint.judge.trials import MethodVariant
 from tests.judge.projects import (
     JUPITER,
     VINTAGE,
+    covered_lines,
+    java_main,
     java_test,
     judging,
     named,
@@ -22,7 +24,8 @@ from tests.repositories import Repository
 
 TEST_NG = "import static org.testng.Assert.*; import org.testng.annotations.*;"
 GOOD = "public void testGood() {}"
-BODY = f"@Test {GOOD}\n@Test public void testBad() {{ fail(); }}\n"
+BODY = f"@Test {GOOD}\n@Test public void testBad() {{ new Shelf().left(); fail(); }}\n"
+SHELF = "final class Shelf {\n int left() { return 0; }\n int sold() { return 1; } }"
 SLOW = "@org.junit.experimental.categories.Category(Runnable.class)"
 MOCKITO = dependency("org.mockito:mockito-junit-jupiter:5.20.0")
 
@@ -82,7 +85,7 @@ def reactor(tmp_path_factory):
     files["no-agents/pom.xml"] = pom("no-agents", dependencies=[JUNIT_5, MOCKITO], surefire=no_agents)
     files |= java_test("PlainTest", "@Test void runs() {}", module="no-agents/")
     for name, (text, *_rest) in MODULES.items():
-        files |= {f"{name}/pom.xml": text} | basic_test(name)
+        files |= {f"{name}/pom.xml": text} | basic_test(name) | java_main("Shelf", SHELF, f"{name}/")
     repository.commit(files)
     return repository
 
@@ -108,6 +111,23 @@ def test_passing_failing_and_absent_tests_and_variants(judge, name):
         named("BasicTest#testGood", module), span_of(text, annotated + GOOD), variants
     )
     assert statuses(outcomes) == ["fails", "passes"]
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_coverage_belongs_to_the_test_that_ran_the_code(judge, name):
+    cover = tuple(java_main("Shelf", SHELF, f"{name}/"))
+    results = judge.run(trial("BasicTest", module=f"{name}/", cover=cover)).results
+    assert {each.test.method: each.coverage.lines for each in results if each.coverage.lines} == {
+        "testBad": {(*cover, 2), (*cover, 3)}
+    }
+
+
+def test_a_spy_is_measured_and_its_stubs_are_not(judge):
+    body = """@Test void spies() { Shelf shelf = org.mockito.Mockito.spy(new Shelf());
+      org.mockito.Mockito.doReturn(3).when(shelf).left(); assertEquals(4, shelf.left() + shelf.sold()); }"""
+    sources, cover = java_test("SpyTest", body, module="junit5/"), tuple(java_main("Shelf", "", "junit5/"))
+    outcome = judge.run(trial("SpyTest", sources=sources, module="junit5/", cover=cover))
+    assert (outcome.status, covered_lines(outcome)) == ("passes", {2, 4})
 
 
 @pytest.mark.parametrize(

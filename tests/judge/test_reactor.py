@@ -6,6 +6,7 @@ from testhint.judge.trials import MethodVariant, Trial
 from tests.judge.projects import (
     CART,
     CART_PATH,
+    covered_lines,
     java_main,
     java_test,
     judging,
@@ -205,6 +206,22 @@ def test_tests_are_patched_into_a_named_module(judge):
     }
     unread = java_main("Job", JOB.replace("int size", "java.sql.Date day; int size"), module)
     assert judge.run(Trial(unread)).status == "does-not-compile"
+
+
+@pytest.mark.parametrize("own_jvm", [False, True])
+def test_a_named_module_is_measured(judge, own_jvm):
+    cover = tuple(java_main("Job", JOB, "java/modular/"))
+    outcome = judge.run(trial("ModularTest#counts", module="java/modular/", cover=cover, own_jvm=own_jvm))
+    assert (outcome.status, covered_lines(outcome)) == ("passes", {2})
+
+
+def test_a_sibling_is_measured_and_what_processors_made_is_not(judge):
+    outcome = judge.run(trial("AppTest", module="java/app/", cover=(f"java/core/{CART_PATH}",)))
+    assert covered_lines(outcome) == {8, 10}
+    outcome = judge.run(
+        trial("MadeTest", module="java/made/", cover=tuple(java_main("Point", "", "java/made/")))
+    )
+    assert covered_lines(outcome) == {2, 4}
 
 
 def test_a_variant_in_a_named_module_runs_warm(judge, reactor):

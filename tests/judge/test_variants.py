@@ -2,13 +2,15 @@
 
 import time
 
-from testhint.judge.trials import MethodVariant, Observation
+from testhint.judge.trials import MethodVariant, Observation, TestId
 from tests.judge.projects import (
     ADDS,
     CART,
     CART_PATH,
     CART_TEST,
     CART_TEST_PATH,
+    JUPITER,
+    java_main,
     java_test,
     judging,
     literals,
@@ -75,6 +77,41 @@ def test_variants_see_an_overlay_of_main_code(judge):
         judge, "assertEquals(10, Cart.LIMIT);", "assertEquals(11, Cart.LIMIT);", sources=sources
     )
     assert statuses(outcomes) == ["fails", "passes"]
+
+
+def test_variants_that_were_compiled_before_see_each_fault(judge):
+    body = "Cart cart = new Cart(); cart.add(2); assertEquals(2, cart.count());"
+    faults = [CART, CART.replace("+=", "-="), CART.replace("add(", "put("), CART.replace("+=", "=")]
+    assert [statuses(try_bodies(judge, "", body, sources={CART_PATH: each})) for each in faults * 2] == [
+        ["passes", status] for status in ("passes", "fails", "does-not-compile", "passes") * 2
+    ]
+
+
+def test_variants_of_any_name_in_a_new_file_of_a_new_package(judge):
+    path, text = "src/test/java/till/TillTest.java", f"package till; {JUPITER} class TillTest {{ }}"
+    bodies = {"counts": "assertEquals(0, new shop.Cart().count());", "spins": "while (true) {}"}
+    bodies |= {"throwing": "throw new IllegalStateException();", "misses": "missing();"}
+    variants = [MethodVariant(f"@Test void {name}() {{ {body} }}") for name, body in bodies.items()]
+    arguments = TestId(path, "till.TillTest", "added"), (len(text) - 1,) * 2, variants
+    outcomes = judge.run_variants(*arguments, sources={path: text})
+    assert statuses(outcomes) == ["passes", "fails", "fails", "does-not-compile"]
+    assert [each.results[0].test.method for each in outcomes[:3]] == ["counts", "spins", "throwing"]
+    assert [each.results[0].frames for each in outcomes[:3]] == [(), (), (("till.TillTest", 1),)]
+    sources = {path: text, CART_PATH: CART.replace("return count", "return 1")}
+    assert statuses(judge.run_variants(*arguments[:2], variants[:1], sources=sources)) == ["fails"]
+
+
+def test_the_code_before_a_change_judges_a_test_although_others_do_not_compile(shop):
+    new_files = java_main("Coupon", "class Coupon {}") | java_test("CouponTest", "Coupon coupon;")
+    shop.stage(new_files | {CART_PATH: CART.replace("return count", "return 7")})
+    old = dict.fromkeys(new_files, "") | {CART_PATH: CART} | java_test("UserTest", "CouponTest helper;")
+    bodies = ["assertEquals(7, new Cart().count());", "new Coupon();", "new Cart().add(1);"]
+    with judging(shop) as judge:
+        assert statuses(try_bodies(judge, *bodies)) == ["passes"] * 3
+        assert statuses(try_bodies(judge, *bodies, sources=old)) == ["fails", "does-not-compile", "passes"]
+        whole = [old | java_test("NewTest", f"@Test void added() {{ {body} }}") for body in bodies]
+        outcomes = [judge.run(trial("NewTest#added", sources=sources)) for sources in whole]
+        assert statuses(outcomes) == ["fails", "does-not-compile", "passes"]
 
 
 def test_a_variant_can_mend_a_test_that_does_not_compile(shop):

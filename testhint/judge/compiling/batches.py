@@ -134,7 +134,8 @@ def batches(host: Host, candidates: Sequence[Candidate], size: int = 25) -> list
     for each in candidates:
         clashes = each.name in host.method_names and each.heading.endswith("()")
         is_alone = each.name is None or clashes or "@Override" in each.heading
-        groups.setdefault(
-            each.number if is_alone else (each.heading, *sorted(each.variant.imports)), []
-        ).append(each)
+        nameless = each.heading[: each.name_end - len(each.name or "")] + each.heading[each.name_end :]
+        groups.setdefault(each.number if is_alone else (nameless, *sorted(each.variant.imports)), []).append(
+            each
+        )
     return [group[start : start + size] for group in groups.values() for start in range(0, len(group), size)]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from testhint.judge.compiling.compiler import Compiler, diagnostic_after
 from testhint.judge.compiling.increment import Increment
@@ -11,6 +12,8 @@ from testhint.judge.copy import Copy, Layer
 from testhint.judge.maven.model import Module, SourceSet
 from testhint.judge.state import State
 from testhint.judge.trials import Diagnostic
+
+_OVERLAYS_KEPT = 64
 
 
 @dataclass
@@ -26,6 +29,8 @@ class Build:
     """What is wrong with the replaced files."""
     needs_maven: set[str] = field(default_factory=set)
     """Recompiled sources whose classes the build would go on to rewrite."""
+    changes: list[Change] = field(default_factory=list)
+    """Empty if only the bodies of methods, and private members, differ from what was compiled before."""
     reuse_tokens: dict[str, tuple[str, bool]] = field(default_factory=dict)
     """For each file whose variants were compiled, the compiler's token and whether it was checked."""
 
@@ -67,7 +72,7 @@ class Builder:
         }
         self._rewritten = {source for module in modules for source in module.rewritten}
         self._old_objections: dict[str, Counter[str]] = {}
-        self._latest: tuple[object, Build] | None = None
+        self._recent_overlay = lru_cache(_OVERLAYS_KEPT)(self._build_overlay)
 
     def owner(self, path: str) -> SourceSet | None:
         return next(filter(None, (module.owner(path) for module in self._modules)), None)
@@ -89,12 +94,10 @@ class Builder:
 
     def build_overlay(self, sources: Mapping[str, str], needed: Collection[str] = ()) -> Build:
         """With `needed`, tests that neither those source sets nor the overlay depend on are left out."""
-        key = dict(sources), set(needed)
-        if self._latest is None or self._latest[0] != key:
-            self._latest = key, self._build_overlay(sources, needed)
-        return self._latest[1]
+        return self._recent_overlay(tuple(sorted(sources.items())), frozenset(needed))
 
-    def _build_overlay(self, sources: Mapping[str, str], needed: Collection[str]) -> Build:
+    def _build_overlay(self, texts: Iterable[tuple[str, str]], needed: Collection[str]) -> Build:
+        sources = dict(texts)
         owners = {path: owner for path in sources if (owner := self.owner(path))}
         try:
             self._copy.show({path: encode(path, sources[path], owner) for path, owner in owners.items()})
@@ -113,9 +116,11 @@ class Builder:
                 objections += [each for each in increment.objections if each.path in replaced]
                 for other in self._downstream[name]:
                     upstream[other] += increment.changes
-            build.refused += [
-                error for path in sorted(replaced) for error in build.errors_of(source_set, path)
-            ]
+            # Beside other main code, a test file that does not compile stops only the tests that need it.
+            if not source_set.is_test or all(owner.is_test for owner in owners.values()):
+                build.refused += [
+                    error for path in sorted(replaced) for error in build.errors_of(source_set, path)
+                ]
         build.layer = self._copy.layer
         build.refused += self._new_objections(objections, owners)
         return build
@@ -144,6 +149,7 @@ class Builder:
             )
             return None
         build.compiled[source_set.name] = increment.result
+        build.changes += increment.changes
         build.needs_maven |= increment.recompiled & self._rewritten
         return increment
 

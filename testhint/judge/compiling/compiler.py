@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from testhint.budget import Budget
 from testhint.judge.copy import Copy
-from testhint.judge.maven.model import SourceSet
+from testhint.judge.maven.model import Module, SourceSet
 from testhint.judge.trials import Diagnostic
 from testhint.judge.worker.client import Event, Worker
-from testhint.judge.worker.jdk import Jdk, class_path_text, java_launch, worker_jar
+from testhint.judge.worker.jdk import Jdk, class_path_text, coverage_jars, java_launch, worker_jar
 from testhint.judge.workspace import Workspace
 
 # Lombok and Error Prone reach into these.
@@ -36,12 +36,16 @@ class Compiler:
         copy: Copy,
         budget: Budget,
         sets: Sequence[SourceSet],
-        known: Sequence[SourceSet],
+        known: Collection[Module],
     ) -> None:
-        """It may read the libraries of all `known` source sets, so that one JVM serves any commit."""
+        """It may read the libraries of all `known` modules, so that one JVM serves any commit."""
         self._workspace, self._copy, self._budget = workspace, copy, budget
-        libraries = sorted({entry for each in known for entry in each.class_path})
-        self._workers = {jdk: self._worker(jdk, libraries) for jdk in {each.jdk for each in sets}}
+        libraries = {entry for module in known for each in module.source_sets for entry in each.class_path}
+        jacoco = max((module.jacoco for module in known), default=())
+        self.coverage_tools = {jdk: coverage_jars(jdk, jacoco) for jdk in {each.jdk for each in sets}}
+        self._workers = {
+            jdk: self._worker(jdk, sorted(libraries) + tools) for jdk, tools in self.coverage_tools.items()
+        }
 
     def _worker(self, jdk: Jdk, libraries: Sequence[str]) -> Worker:
         packages = _JAVAC_PACKAGES.split() if jdk.version > 8 else []
@@ -120,10 +124,15 @@ class Compiler:
             "source": [str(self._copy.root / path) for path in sorted(paths)],
         }
 
-    def _ask(self, source_set: SourceSet, request: dict[str, list[str]]) -> Event:
+    def ask_tool(self, jdk: Jdk, name: str, questions: list[str]) -> list[Event]:
+        """One of the coverage tools gives a `value` or an `error` for each question."""
+        request = {"tool": [f"testhint.coverage.{name}"], "jar": self.coverage_tools[jdk]}
+        return self._exchange(jdk, request | {"question": questions})["answers"] if questions else []
+
+    def _exchange(self, jdk: Jdk, request: dict[str, list[str]]) -> Event:
         if self._budget.spent:
             raise NotCompiled(self._budget.reason)
-        worker = self._workers[source_set.jdk]
+        worker = self._workers[jdk]
         worker.send(request)
         answer = worker.receive(self._budget.remaining)
         if answer is None:
@@ -135,6 +144,10 @@ class Compiler:
             raise NotCompiled(
                 f"the compiler's JVM ended ({answer['reason'].strip()}). Run `testhint doctor`."
             )
+        return answer
+
+    def _ask(self, source_set: SourceSet, request: dict[str, list[str]]) -> Event:
+        answer = self._exchange(source_set.jdk, request)
         relative = self._workspace.relative
         written = {relative(each["file"]): relative(each.get("source", "")) for each in answer["written"]}
         answer["written"] = {

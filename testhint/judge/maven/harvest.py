@@ -57,7 +57,8 @@ class Harvest:
             sets.append(javac.first_tests(workspace, sets[0], test_roots, settings[0].class_path))
         upstream = self._relative(project.upstream)
         named = self._relative(file for step in self._all(Step) for file in step.files)
-        used = _class_paths(sets, settings) + [each.jdk.tool("javac") for each in sets]
+        jacoco = next((line.jacoco for line in self._all(Surefire)), [])
+        used = _class_paths(sets, settings) + [each.jdk.tool("javac") for each in sets] + jacoco
         return Module(
             folder=folder,
             build_folder=javac.inside_copy(workspace, project.build_folder),
@@ -69,6 +70,7 @@ class Harvest:
             named_inputs=[path for path in named if not is_inside(folder, path)]
             + list(map(pom_of, upstream)),
             outside_files=[path for path in dict.fromkeys(used) if workspace.relative(path) is None],
+            jacoco=tuple(jacoco),
             rewritten=set(),
             products={},
         )

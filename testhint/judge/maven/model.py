@@ -115,6 +115,8 @@ class Module(Struct):
     """Files and folders that the build reads, wherever they lie."""
     outside_files: list[str]
     """The jars and compilers that it uses, absolute."""
+    jacoco: tuple[str, ...]
+    """The jars of JaCoCo's library, which are absent if Maven could not fetch them."""
     rewritten: set[str]
     """Sources whose classes are changed after compiling, so that only Maven can make them."""
     products: dict[str, str]

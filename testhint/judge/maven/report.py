@@ -62,6 +62,7 @@ class Surefire(Line, tag="surefire", rename="camel"):
     artifacts: list[Artifact]
     plugin_artifacts: list[Artifact]
     platform: dict[str, str]
+    jacoco: list[str]
     classes_directory: str
     test_classes_directory: str
     additional_classpath_elements: list[str | None] = []

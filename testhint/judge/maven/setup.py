@@ -13,7 +13,7 @@ from testhint.judge.maven.harvest import Harvest
 from testhint.judge.maven.inputs import Listing, fingerprint
 from testhint.judge.maven.invocation import Invocation
 from testhint.judge.state import load_state, save_state
-from testhint.judge.worker.jdk import driver_jar, worker_jar
+from testhint.judge.worker.jdk import coverage_jars, driver_jar, worker_jar
 from testhint.judge.workspace import Workspace, trim_cache
 from testhint.problem import Problem
 
@@ -78,6 +78,7 @@ class Setup:
     def _compile_tools(self, harvest: Harvest) -> None:
         for source_set in harvest.module.source_sets:
             worker_jar(source_set.jdk)
+            coverage_jars(source_set.jdk, harvest.module.jacoco)
         for settings in harvest.module.test_settings:
             if settings.driver:
                 driver_jar(settings.jdk, settings.driver, settings.class_path)

@@ -5,13 +5,17 @@ there is believed only once the unchanged test has passed there twice, or has fa
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
 
 from testhint.budget import Budget
 from testhint.judge.copy import Copy, Layer
 from testhint.judge.maven.model import Module, TestSettings
 from testhint.judge.maven.poms import pom_of
 from testhint.judge.running.needs import Needs, denied_need
+from testhint.judge.running.patience import Patience, patience_after
 from testhint.judge.running.runner import Runner
 from testhint.judge.running.transcript import Run, skipped_run
 from testhint.judge.trials import TestId
@@ -21,6 +25,18 @@ _MAY_BE_THE_JVM = re.compile(
     r"ClassNotFound|NoClassDefFound|LinkageError|IllegalAccessError|loader \S*ProjectClasses"
 )
 _MAY_BE_DAMAGE = re.compile(r"NotFound|NoClassDef|NoSuchFile|IOException|ClassFormatError")
+# As from a class loader of the test's own.
+_HITS_OUT_OF_REACH = re.compile(r"testhint[./]Hits")
+
+
+class Attempt(NamedTuple):
+    test: TestId
+    layer: Layer
+    """Empty for the unchanged test."""
+    measured: Layer = MappingProxyType({})
+    """Classes with probes in them, which change no verdict."""
+    origin: TestId | None = None
+    """For a variant, the test whose place it takes. The tree need not have it."""
 
 
 class Referee:
@@ -40,7 +56,8 @@ class Referee:
         self._encoding = module.source_sets[-1].encoding
         self._runners: dict[tuple[bool, bool], Runner] = {}
         self._unchanged: dict[TestId, Run] = {}
-        self._passed_in: dict[TestId, float] = {}
+        self._passes: dict[TestId, list[Run]] = defaultdict(list)
+        self._last_pass: dict[str, tuple[Run, Attempt]] = {}
         self._trusted: set[TestId] = set()
         self._need_own_jvm: set[str] = set()
 
@@ -52,17 +69,18 @@ class Referee:
             runner.worker.leave()
 
     def run_unchanged(
-        self, test: TestId, control: Callable[[], Layer | None], *, perturbed: bool, own_jvm: bool
+        self, attempt: Attempt, control: Callable[[], Layer | None], *, perturbed: bool, own_jvm: bool
     ) -> Run:
+        test = attempt.test
         if need := self._known_need(test):
             return skipped_run(test, need)
-        run = self._run(test, {}, perturbed, own_jvm)
+        run = self._run(attempt, perturbed, own_jvm)
         self._excuse(test, run)
         if run.failed and not run.timed_out and not own_jvm and not self._is_trusted(test):
-            if (layer := control()) and run.failed <= self._run(test, layer).passing:
+            if (layer := control()) and run.failed <= self._run(Attempt(test, layer)).passing:
                 self._trusted |= {test, *run.failed}
             else:
-                run = self._second_opinion(test, run, {}, perturbed)
+                run = self._second_opinion(attempt, run, perturbed)
         if not perturbed:
             self._unchanged[test] = run
             self._unchanged |= {
@@ -71,46 +89,53 @@ class Referee:
         return run
 
     def run_changed(
-        self, test: TestId, layers: Sequence[Layer], *, exists: bool, perturbed: bool, own_jvm: bool
+        self, attempts: Sequence[Attempt], *, exists: bool, perturbed: bool, own_jvm: bool
     ) -> list[Run]:
-        """`exists`: whether the tree has a class of this name that compiles."""
-        if exists and test not in self._unchanged and not self._known_need(test):
-            self._unchanged[test] = self._run(test, {})
-            self._excuse(test, self._unchanged[test])
-        if need := self._known_need(test):
-            return [skipped_run(test, need) for _ in layers]
-        runs = [self._run(test, layer, perturbed, own_jvm) for layer in layers]
+        """They are of one class. `exists`: whether the tree has a class of that name that compiles."""
+        for test in {each.origin or each.test for each in attempts}.difference(self._unchanged):
+            if exists and not self._known_need(test):
+                self._unchanged[test] = self._run(Attempt(test, {}))
+                self._excuse(test, self._unchanged[test])
+        needs = [self._known_need(each.origin or each.test) for each in attempts]
+        runs = [
+            skipped_run(each.test, need) if need else self._run(each, perturbed, own_jvm)
+            for each, need in zip(attempts, needs, strict=True)
+        ]
+        test = attempts[0].origin or attempts[0].test
         failed = [at for at, run in enumerate(runs) if run.failed and not run.timed_out]
         if own_jvm or not failed or test.class_name in self._need_own_jvm:
             return runs
         if any(run.passed for run in runs):
             self._trusted.add(test)
         if not self._is_trusted(test):
-            self._calibrate(test, layers[failed[0]], runs[failed[0]])
+            self._calibrate(test, attempts[failed[0]], runs[failed[0]])
         for at in failed:
             if test.class_name in self._need_own_jvm or _MAY_BE_THE_JVM.search(runs[at].all_causes):
-                runs[at] = self._run(test, layers[at], perturbed, own_jvm=True)
+                runs[at] = self._run(attempts[at], perturbed, own_jvm=True)
         return runs
 
-    def _calibrate(self, test: TestId, failing: Layer, failure: Run) -> None:
-        unchanged = self._unchanged.get(test)
+    def _calibrate(self, test: TestId, failing: Attempt, failure: Run) -> None:
+        """A test that the tree lacks is compared with the last that passed in its class."""
+        unchanged, control = self._unchanged.get(test), Attempt(test, {})
+        if not (unchanged and (unchanged.passed or unchanged.failed)):
+            unchanged, control = self._last_pass.get(test.class_name, (None, control))
         if unchanged and unchanged.passed:
-            unchanged = self._run(test, {})
+            unchanged = self._run(control)
         if unchanged and unchanged.passed:
             self._trusted.add(test)
         elif unchanged and unchanged.failed and not unchanged.timed_out:
-            self._second_opinion(test, unchanged, {}, perturbed=False)
+            self._second_opinion(control, unchanged, perturbed=False)
         elif not all("Assert" in causes.partition(":")[0] for causes in failure.causes.values()):
-            self._second_opinion(test, failure, failing, perturbed=False)
+            self._second_opinion(failing, failure, perturbed=False)
 
-    def _second_opinion(self, test: TestId, warm: Run, layer: Layer, perturbed: bool) -> Run:
-        exact = self._run(test, layer, perturbed, own_jvm=True)
+    def _second_opinion(self, attempt: Attempt, warm: Run, perturbed: bool) -> Run:
+        test, exact = attempt.origin or attempt.test, self._run(attempt, perturbed, own_jvm=True)
         if exact.unfinished:
             return exact
         kinds = [
             {each: run.causes.get(each, "").partition(":")[0] for each in run.failed} for run in (warm, exact)
         ]
-        if not layer:
+        if not attempt.layer:
             self._excuse(test, exact)
         if kinds[0].items() - kinds[1].items():
             self._need_own_jvm.add(test.class_name)
@@ -128,7 +153,7 @@ class Referee:
             if need := denied_need(run.causes.get(each, result.reason)):
                 run.skip(each, need)
                 needs[each] = need
-            elif result.failure and result.failure.exception == "timeout" and each not in self._passed_in:
+            elif result.failure and result.failure.exception == "timeout" and each not in self._passes:
                 run.unfinished = f"{result.failure.message}. A larger --budget gives tests longer."
                 run.skip(each, run.unfinished)
         if needs and len(needs) == len(run.results):
@@ -142,18 +167,25 @@ class Referee:
     def _version(self, test: TestId) -> str:
         return self._module.fingerprint + self._copy.tree_blob(test.path)
 
-    def _run(self, test: TestId, layer: Layer, perturbed: bool = False, own_jvm: bool = False) -> Run:
+    def _run(self, attempt: Attempt, perturbed: bool = False, own_jvm: bool = False) -> Run:
+        test = attempt.test
         warm = not own_jvm and test.class_name not in self._need_own_jvm
         runner = self._runner(warm=warm, perturbed=perturbed)
-        self._copy.show(layer)
-        run = runner.run(test, self._patience(test, layer), self._encoding)
+        run = self._run_once(runner, attempt)
+        if attempt.measured and _HITS_OUT_OF_REACH.search(run.all_causes):
+            return self._run(attempt._replace(measured={}), perturbed, own_jvm)
         if self._repair(runner, run):
-            self._copy.show(layer)
-            run = runner.run(test, self._patience(test, layer), self._encoding)
+            run = self._run_once(runner, attempt)
             self._repair(runner, run)
         for each in run.passing | ({test} if run.passed else set()):
-            self._passed_in[each] = max(self._passed_in.get(each, 0), run.longest_silence)
+            self._passes[each].append(run)
+        if run.passed:
+            self._last_pass[test.class_name] = run, attempt
         return run
+
+    def _run_once(self, runner: Runner, attempt: Attempt) -> Run:
+        self._copy.show({**attempt.layer, **attempt.measured})
+        return runner.run(attempt.test, self._patience(attempt), self._encoding)
 
     def _repair(self, runner: Runner, run: Run) -> bool:
         """Whether the run failed in a copy that it, or one before it, had damaged."""
@@ -165,15 +197,19 @@ class Referee:
         runner.worker.stop()
         return bool(run.failed)
 
-    def _patience(self, test: TestId, layer: Layer) -> float:
-        unknown = min(60.0, max(3.0, self._budget.seconds / 4))
-        if test in self._passed_in:
-            known = 1.5 + 4 * self._passed_in[test]
-            return known if layer else max(known, unknown)
-        unchanged = self._unchanged.get(test)
-        if layer and unchanged and unchanged.failed:
-            return min(unknown, 5 + 4 * unchanged.longest_silence)
-        return unknown
+    def _patience(self, attempt: Attempt) -> Patience:
+        test, unknown = attempt.test, min(60.0, max(3.0, self._budget.seconds / 4))
+        if test in self._passes:
+            known = patience_after(self._passes[test])
+            return known if attempt.layer else Patience(max(known.seconds, unknown))
+        unchanged = self._unchanged.get(attempt.origin or test)
+        if attempt.layer and unchanged and unchanged.failed:
+            return Patience(min(unknown, 5 + 4 * unchanged.longest_silence))
+        if attempt.origin and attempt.origin in self._passes:
+            return patience_after(self._passes[attempt.origin])
+        if attempt.origin and test.class_name in self._last_pass:
+            return patience_after([self._last_pass[test.class_name][0]])
+        return Patience(unknown)
 
     def _runner(self, *, warm: bool, perturbed: bool) -> Runner:
         if (warm, perturbed) not in self._runners:

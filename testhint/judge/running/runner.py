@@ -1,12 +1,11 @@
 """Runs a test in one kind of JVM, and replaces the JVM when a test has harmed it."""
 
-import time
-
 from testhint.budget import Budget
 from testhint.judge.compiling.units import stem
 from testhint.judge.copy import Copy
 from testhint.judge.maven.model import TestSettings
 from testhint.judge.running.launch import standing_request, worker_for
+from testhint.judge.running.patience import Patience, Watch
 from testhint.judge.running.plugins import plugged_in_classes
 from testhint.judge.running.transcript import Run, Transcript, skipped_run
 from testhint.judge.trials import TestId
@@ -16,8 +15,6 @@ from testhint.judge.workspace import Workspace
 _START_SECONDS = 60
 _MAX_THREADS = 100
 _MAX_HEAP_USED = 0.6
-# Fewer than this between two heartbeats is no sign of a JVM that is warming up.
-_CLASSES_OF_A_COLD_JVM = 3
 
 
 class Runner:
@@ -40,15 +37,15 @@ class Runner:
         self._has_strays = False
         self.worker = worker_for(workspace, settings, warm=warm, perturbed=perturbed)
 
-    def run(self, test: TestId, patience: float, encoding: str) -> Run:
-        """A test times out after `patience` seconds without a sign of progress."""
+    def run(self, test: TestId, patience: Patience, encoding: str) -> Run:
         if self._budget.spent:
             return Run(unfinished=self._budget.reason)
         if (refusal := self._begin(test)) and (self._budget.spent or (refusal := self._begin(test))):
             return Run(unfinished=self._budget.reason) if self._budget.spent else skipped_run(test, refusal)
         transcript = Transcript(test, encoding, self._is_project_class)
-        last = self._listen(transcript, patience)
-        self._conclude(transcript, last, patience)
+        watch = Watch(transcript.run, patience)
+        last = self._listen(transcript, watch)
+        self._conclude(transcript, last, watch.elapsed)
         if self._has_strays and last and last["event"] != "done":
             # A thread that an earlier test left waiting may have ended the JVM.
             return self.run(test, patience, encoding)
@@ -69,28 +66,25 @@ class Runner:
         said = " ".join(first.get("reason", "").split()) if first else "it hangs"
         return f"the JVM for the tests does not start ({said}). Check Surefire's argLine."
 
-    def _listen(self, transcript: Transcript, patience: float) -> Event | None:
+    def _listen(self, transcript: Transcript, watch: Watch) -> Event | None:
         """The event that ends the run, or None if time ran out."""
-        progress = time.monotonic()
         while not self._budget.spent:
-            event = self.worker.receive(min(progress + patience - time.monotonic(), self._budget.remaining))
-            now = time.monotonic()
-            transcript.run.longest_silence = max(transcript.run.longest_silence, now - progress)
-            if event is None or event["event"] in ("done", "exit", "died"):
+            if not (event := self.worker.receive(min(watch.remaining, self._budget.remaining))):
+                break
+            watch.hear(event)
+            if event["event"] in ("done", "exit", "died"):
                 return event
             transcript.hear(event)
-            if event.get("count", _CLASSES_OF_A_COLD_JVM) >= _CLASSES_OF_A_COLD_JVM:
-                progress = now
         return None
 
-    def _conclude(self, transcript: Transcript, last: Event | None, patience: float) -> None:
+    def _conclude(self, transcript: Transcript, last: Event | None, seconds: float) -> None:
         if last is None and self._budget.spent:
             transcript.run.unfinished = self._budget.reason
             # Its keeper ends it, unless it is about to finish and can stay warm.
             self.worker.leave()
             return
         if last is None:
-            transcript.abort("timeout", f"it was still running after {patience:.1f} s")
+            transcript.abort("timeout", f"it was still running after {seconds:.1f} s")
         elif last["event"] == "exit":
             transcript.abort("exit", "it called System.exit")
         elif last["event"] == "died":

@@ -1,11 +1,12 @@
 """Sums up the events of one run as one result for each test method."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from testhint.judge.running.observations import observation
-from testhint.judge.trials import Failure, Observation, TestId, TestResult
+from testhint.judge.trials import Coverage, Failure, Observation, TestId, TestResult
 from testhint.judge.worker.client import Event
 
 _WEIGHT = {"skipped": 0, "passes": 1, "fails": 2}
@@ -23,6 +24,8 @@ class Run:
     unfinished: str = ""
     """Why tests may be missing."""
     longest_silence: float = 0.0
+    longest_work: float = 0.0
+    """The most processor time between two signs of progress. 0 for a test of some milliseconds."""
 
     @property
     def failed(self) -> set[TestId]:
@@ -54,17 +57,30 @@ def skipped_run(test: TestId, reason: str) -> Run:
     return Run({test: TestResult(test, "skipped", reason=reason)})
 
 
+def _probes(numbers: dict[str, list[int]]) -> set[tuple[str, int]]:
+    return {(name, number) for name, hit in numbers.items() for number in hit}
+
+
 class Transcript:
     def __init__(self, asked: TestId, encoding: str, is_project_class: Callable[[str], bool]) -> None:
         self.run = Run()
         self._asked, self._encoding, self._is_project_class = asked, encoding, is_project_class
         self._current: TestId | None = asked
         self._since = time.monotonic()
+        self._latest: TestId | None = None
+        self._unclaimed: set[tuple[str, int]] = set()
+        self._probes: dict[TestId | None, set[tuple[str, int]]] = defaultdict(set)
+        """Under None, those that count for every test."""
 
     def hear(self, event: Event) -> None:
         match event["event"]:
+            case "hits":
+                self._unclaimed |= _probes(event["own"])
+                self._probes[None] |= _probes(event["shared"])
             case "started":
                 self._current, self._since = self._test(event), time.monotonic()
+                self._claim(self._current if self._current == self._latest else None)
+                self._latest = self._current
             case "saw" if self._current:
                 self.run.observations.append(observation(event["value"], self._encoding))
             case "passed" if test := self._test(event):
@@ -87,7 +103,15 @@ class Transcript:
     def finish(self) -> Run:
         if not self.run.results and not self.run.unfinished:
             self.run.skip(self._asked, NOT_FOUND)
+        self._claim(None)
+        for test, result in self.run.results.items():
+            probes = frozenset(self._probes[test] | self._probes[None])
+            self.run.results[test] = replace(result, coverage=Coverage(probes=probes))
         return self.run
+
+    def _claim(self, test: TestId | None) -> None:
+        self._probes[test] |= self._unclaimed
+        self._unclaimed = set()
 
     def _test(self, event: Event) -> TestId | None:
         """None for a test that ran only because the one asked for needs it."""
@@ -97,6 +121,7 @@ class Transcript:
         return self._asked if method in (None, self._asked.method) else None
 
     def _add(self, result: TestResult) -> None:
+        self._claim(result.test if result.test == self._latest else None)
         now = time.monotonic()
         seconds, self._since, self._current = now - self._since, now, self._asked
         if earlier := self.run.results.get(result.test):

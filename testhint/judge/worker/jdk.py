@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -89,6 +90,15 @@ def driver_jar(jdk: Jdk, driver: str, class_path: Iterable[str]) -> str:
     """Compiled against the project's own version of its test framework."""
     framework = [jar for jar in class_path if re.search(r"junit|testng|opentest4j", Path(jar).name)]
     return _jar(jdk, driver, [JAVA_SOURCES / f"drivers/{driver}.java"], [worker_jar(jdk), *framework])
+
+
+def coverage_jars(jdk: Jdk, jacoco: Sequence[str]) -> list[str]:
+    """The class path of the coverage tools. Empty if JaCoCo's jars are missing or damaged."""
+    if jacoco and all(map(os.path.isfile, jacoco)):
+        with suppress(Problem):
+            sources = list(JAVA_SOURCES.glob("coverage/*.java"))
+            return [_jar(jdk, "coverage", sources, [worker_jar(jdk), *jacoco]), *jacoco]
+    return []
 
 
 def extension_jar(jdk: Jdk, maven_home: Path) -> str:

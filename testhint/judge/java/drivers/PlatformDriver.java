@@ -68,7 +68,8 @@ public final class PlatformDriver implements Driver {
 
     @Override
     public void executionStarted(TestIdentifier test) {
-      if (test.isTest()) {
+      // What makes a method's arguments is part of that method.
+      if (test.isTest() || method(test) != null) {
         Events.started(className(test), method(test));
       }
     }

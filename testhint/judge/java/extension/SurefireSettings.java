@@ -12,6 +12,7 @@ import org.apache.maven.project.MavenProject;
 import org.apache.maven.toolchain.Toolchain;
 import org.eclipse.aether.RepositorySystem;
 import org.eclipse.aether.artifact.DefaultArtifact;
+import org.eclipse.aether.repository.LocalRepositoryManager;
 import org.eclipse.aether.resolution.ArtifactRequest;
 import org.eclipse.aether.resolution.ArtifactResolutionException;
 import testhint.Json;
@@ -24,6 +25,12 @@ final class SurefireSettings {
     "excludesFile", "groups", "includes", "includesFile", "jvm", "properties", "skip", "skipExec", "skipTests",
     "suiteXmlFiles", "systemProperties", "systemPropertiesFile", "systemPropertyVariables",
     "testClassesDirectory", "useModulePath", "workingDirectory"
+  };
+
+  /** The coverage tools use JaCoCo's internals, so its version is fixed. */
+  private static final String[] JACOCO = {
+    "org.jacoco:org.jacoco.core:0.8.15",
+    "org.ow2.asm:asm:9.10.1", "org.ow2.asm:asm-commons:9.10.1", "org.ow2.asm:asm-tree:9.10.1"
   };
 
   private SurefireSettings() {}
@@ -43,6 +50,7 @@ final class SurefireSettings {
             "userProperties", event.getSession().getUserProperties(),
             "artifacts", describe(project.getArtifacts()),
             "pluginArtifacts", describe(pluginArtifacts),
+            "jacoco", jacoco(event, repositories),
             "platform", platform(event, repositories)));
     Report.add("surefire", project, facts);
     Members.set(mojo, "skipTests", true);
@@ -78,6 +86,20 @@ final class SurefireSettings {
       }
     }
     return files;
+  }
+
+  /** For a jar that cannot be had, the place where Maven would put it. */
+  private static List<File> jacoco(MojoExecutionEvent event, RepositorySystem repositories) {
+    LocalRepositoryManager local = event.getSession().getRepositorySession().getLocalRepositoryManager();
+    List<File> jars = new ArrayList<>();
+    boolean isMissing = false;
+    for (String name : JACOCO) {
+      DefaultArtifact artifact = new DefaultArtifact(name);
+      File jar = isMissing ? null : resolve(artifact, event, repositories);
+      isMissing = jar == null;
+      jars.add(isMissing ? new File(local.getRepository().getBasedir(), local.getPathForLocalArtifact(artifact)) : jar);
+    }
+    return jars;
   }
 
   /** Null if it cannot be had. */

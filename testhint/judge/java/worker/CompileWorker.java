@@ -16,8 +16,14 @@ public final class CompileWorker {
   public static void main(String[] arguments) throws Exception {
     Wire.open();
     CompileWorker worker = new CompileWorker();
+    Tools tools = new Tools();
     while (true) {
-      worker.compile(Wire.next());
+      Request request = Wire.next();
+      if (request.one("tool") == null) {
+        worker.compile(request);
+      } else {
+        tools.serve(request);
+      }
     }
   }
 

@@ -12,15 +12,15 @@ public final class Events {
   private Events() {}
 
   public static void started(String className, String method) {
-    Wire.send("started", "class_name", className, "method", method);
+    send("started", "class_name", className, "method", method);
   }
 
   public static void passed(String className, String method) {
-    Wire.send("passed", "class_name", className, "method", method);
+    send("passed", "class_name", className, "method", method);
   }
 
   public static void skipped(String className, String method, String reason) {
-    Wire.send("skipped", "class_name", className, "method", method, "reason", reason);
+    send("skipped", "class_name", className, "method", method, "reason", reason);
   }
 
   public static void failed(String className, String method, Throwable thrown) {
@@ -28,7 +28,12 @@ public final class Events {
     for (Throwable link = thrown; link != null && chain.size() < MAX_CAUSES; link = link.getCause()) {
       chain.add(Json.object("type", link.getClass().getName(), "message", message(link), "frames", frames(link)));
     }
-    Wire.send("failed", "class_name", className, "method", method, "thrown", chain);
+    send("failed", "class_name", className, "method", method, "thrown", chain);
+  }
+
+  private static synchronized void send(String event, Object... namesAndValues) {
+    Hits.report();
+    Wire.send(event, namesAndValues);
   }
 
   private static String message(Throwable thrown) {

@@ -38,7 +38,8 @@ final class ProjectModules implements ModuleFinder {
     Module module = layer.layer().findModule(tested).get();
     for (ClassLoader outer = loader; outer != null; outer = outer.getParent()) {
       Module unnamed = outer.getUnnamedModule();
-      layer.addReads(module, unnamed);
+      // Siblings too, since their measured classes call Hits.
+      layer.layer().modules().forEach(each -> layer.addReads(each, unnamed));
       testPackages.forEach(name -> layer.addOpens(module, name, unnamed));
     }
   }

@@ -1,5 +1,6 @@
 package testhint;
 
+import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,7 +11,7 @@ import java.util.Set;
 /** Runs one test class or method on request, each time on a thread and in a class loader of its own. */
 public final class RunWorker {
   static final boolean ON_JDK_8 = System.getProperty("java.specification.version").startsWith("1.");
-  private static final int HEARTBEAT_MILLIS = 400;
+  private static final int HEARTBEAT_MILLIS = 100;
 
   private final ClassLoader system = ClassLoader.getSystemClassLoader();
   private final GlobalState globalState = new GlobalState();
@@ -47,6 +48,7 @@ public final class RunWorker {
     }
     Wire.send("ready", "has_strays", hasStrays);
     Probe.SEEN.set(0);
+    Hits.reset(request.one("method") == null);
     restored = false;
     Set<Thread> before = threads();
     ClassLoader loader = loader(request);
@@ -54,6 +56,7 @@ public final class RunWorker {
     thread.setContextClassLoader(loader);
     thread.start();
     await(thread);
+    Hits.report();
     if (loader instanceof ProjectClasses && ((ProjectClasses) loader).hasLoadedAny(request.all("plugin"))) {
       pluginVersion = request.one("version");
     }
@@ -97,14 +100,22 @@ public final class RunWorker {
 
   /** A test that still loads classes is slow because the JVM is cold, and does not hang. */
   private static void await(Thread thread) throws InterruptedException {
-    long loaded = 0;
     for (thread.join(HEARTBEAT_MILLIS); thread.isAlive(); thread.join(HEARTBEAT_MILLIS)) {
-      long now = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
+      long loaded = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
       // Mockito starts another JVM to attach its agent, and waits for it.
       boolean attaching = Arrays.toString(thread.getStackTrace()).contains("net.bytebuddy.agent.");
-      Wire.send("loaded", "count", attaching ? now : now - loaded);
-      loaded = now;
+      Wire.send("heartbeat", "loaded", loaded, "attaching", attaching, "worked", secondsWorked(thread));
     }
+  }
+
+  /** Unlike the clock, this hardly grows while the machine is busy with something else. */
+  @SuppressWarnings("deprecation")
+  private static double secondsWorked(Thread thread) {
+    long collecting = 0;
+    for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
+      collecting += collector.getCollectionTime();
+    }
+    return ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()) / 1e9 + collecting / 1e3;
   }
 
   private static Set<Thread> threads() {
