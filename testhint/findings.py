@@ -74,6 +74,8 @@ class Report(Struct, frozen=True):
     """The most valuable first."""
     files: tuple[FileVerdict, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    notes: tuple[str, ...] = ()
+    """One-line remarks that are neither findings nor skips."""
     commit: str | None = None
     """The commit that was checked, unless the code was staged or on disk."""
     shard: tuple[Position, Position] = (1, 1)

@@ -22,6 +22,7 @@ def render_annotations(report: Report) -> str:
         lines.append(
             command("notice", f"The log lists {counted(left_out, 'more finding')}.", title="testhint")
         )
+    lines.extend(map(note_line, report.notes))
     if report.skipped:
         reasons = "\n".join(map(skipped_line, report.skipped))
         lines.append(command("notice", reasons, title="testhint did not check everything"))
@@ -44,6 +45,10 @@ def _annotation(finding: Finding) -> str:
 def finding_line(finding: Finding) -> str:
     level = f"unconfirmed {finding.level}" if finding.evidence == "unchecked" else finding.level
     return log_text(f"{level}[{finding.rule}] {finding.path}:{finding.line}: {finding.message}")
+
+
+def note_line(note: str) -> str:
+    return log_text(f"note: {note}")
 
 
 def skipped_line(skipped: Skipped) -> str:

@@ -75,6 +75,7 @@ def read_merged(files: Sequence[Path]) -> Report:
         findings=_ranked(reports),
         files=tuple(dict.fromkeys(file for report in reports for file in report.files)),
         skipped=tuple(dict.fromkeys(skipped)),
+        notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
         commit=reports[0].commit,
         provider=", ".join(sorted({report.provider for report in reports if report.provider})) or None,
     )

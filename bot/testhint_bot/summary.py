@@ -11,6 +11,7 @@ from testhint_bot.text import counted, one_line
 
 # GitHub refuses a review past 65,536 characters, and silently drops a step's summary past 1 MiB.
 _REVIEW_BYTES = 50_000
+_NOTE_BYTES = 5_000
 _SKIPPED_BYTES = 100_000
 _FINDING_BYTES = 900_000
 
@@ -27,7 +28,7 @@ def headline(report: Report) -> str:
 
 def review_body(report: Report, listed: Sequence[Finding], run_url: str | None) -> str:
     """Names `listed`, the best of the findings that have no comment."""
-    parts = [headline(report)]
+    parts = [headline(report), *_notes(report)]
     if listed:
         items = (f"- {location(finding)} ({finding.rule}): {prose(finding.message)}" for finding in listed)
         parts += ["Not shown beside the code:", "\n".join(_within(items, _REVIEW_BYTES))]
@@ -37,13 +38,17 @@ def review_body(report: Report, listed: Sequence[Finding], run_url: str | None) 
 
 
 def job_summary(report: Report, outcome: str) -> str:
-    parts = [f"## {headline(report)}", f"Review: {prose(outcome)}"]
+    parts = [f"## {headline(report)}", f"Review: {prose(outcome)}", *_notes(report)]
     if report.provider:
         parts.append(f"The models ran on {code(report.provider)}.")
     if report.skipped:
         parts += ["### Skipped", "\n".join(_within(map(_skipped_item, report.skipped), _SKIPPED_BYTES))]
     sections = (f"### {location(each)}\n\n{describe(each, report.commit or '')}" for each in report.findings)
     return "\n\n".join(chain(parts, _within(sections, _FINDING_BYTES))) + "\n"
+
+
+def _notes(report: Report) -> Iterator[str]:
+    return _within((f"Note: {prose(note)}" for note in report.notes), _NOTE_BYTES)
 
 
 def _skipped_item(skipped: Skipped) -> str:

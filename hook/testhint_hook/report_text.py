@@ -30,7 +30,8 @@ def line(*pieces: str | tuple[str, str]) -> Text:
 def report_lines(report: Report, blocks_commit: bool | None = None) -> list[Text]:
     """`blocks_commit` is None outside a commit."""
     lines = [each for finding in report.findings for each in (*_finding_lines(finding), Text())]
-    return [*lines, *skipped_lines(report.skipped), _summary(report, blocks_commit)]
+    notes = (line(("note", "bold"), f": {' '.join(note.split())}") for note in report.notes)
+    return [*lines, *notes, *skipped_lines(report.skipped), _summary(report, blocks_commit)]
 
 
 def skipped_lines(skipped: Sequence[Skipped]) -> Iterator[Text]:

@@ -11,7 +11,7 @@ from testhint.diff.git import repository_root
 from testhint.problem import UsageProblem
 from testhint_bot.action.checkout import require_head, require_no_token
 from testhint_bot.action.job import build_mark, counts, job_folder, set_outputs
-from testhint_bot.annotations import finding_line, skipped_line
+from testhint_bot.annotations import finding_line, note_line, skipped_line
 from testhint_bot.commands import commands_stopped
 from testhint_bot.guard import refuse_untrusted_build
 from testhint_bot.reports import read_report
@@ -65,7 +65,8 @@ def _publish(environment: Mapping[str, str], file: Path) -> None:
     report = read_report(file)
     sarif = file.with_suffix(".sarif")
     sarif.write_text(render_sarif(report), encoding="utf-8")
-    print(*map(finding_line, report.findings), *map(skipped_line, report.skipped), headline(report), sep="\n")
+    remarks = [*map(note_line, report.notes), *map(skipped_line, report.skipped)]
+    print(*map(finding_line, report.findings), *remarks, headline(report), sep="\n")
     shard = "{}-of-{}".format(*report.shard)
     set_outputs(environment, {"report": file, "sarif": sarif, "shard": shard, **counts(report)})
 
