@@ -55,3 +55,34 @@ def add_evaluations(parser: argparse.ArgumentParser) -> None:
         "history", "tracing.evaluate_history", 30, "the last commits, each checked as a pull request"
     )
     history.add_argument("--budget", type=float, default=30, metavar="SECONDS")
+
+    untested = add("untested", "untested.evaluate_untested", 10, "real commits, with their own tests hidden")
+    untested.add_argument("--maven", action="store_true", help="apply the suggested tests, and run Maven")
+    untested.add_argument("--pit", action="store_true", help="count PIT's faults that they catch")
+    _add_replay_options(untested, "untested", [10, 60])
+    refactorings = add(
+        "refactorings", "untested.evaluate_refactorings", 10, "commits that change no behaviour"
+    )
+    _add_replay_options(refactorings, "refactorings", [60])
+
+
+def _add_replay_options(kind: argparse.ArgumentParser, name: str, budgets: list[float]) -> None:
+    kind.add_argument("--budget", type=float, nargs="+", default=budgets, metavar="SECONDS")
+    kind.add_argument(
+        "--work",
+        type=Path,
+        default=Path("replays"),
+        metavar="FOLDER",
+        help="for clones and the choice of commits",
+    )
+    kind.add_argument(
+        "--results",
+        type=Path,
+        default=Path(f"{name}.jsonl"),
+        metavar="FILE",
+        help="what it holds is not run again",
+    )
+    kind.add_argument("--only", nargs="+", metavar="COMMIT", help="of the chosen commits, check only these")
+    kind.add_argument(
+        "--choose", action="store_true", help="choose the commits and set them up, but check none"
+    )

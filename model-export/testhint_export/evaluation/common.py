@@ -1,6 +1,7 @@
 """What the evaluations share: opening a project folder, and printing a table."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -45,6 +46,19 @@ def tests_under(project: Project, prefix: str) -> list[Scope]:
 def percent(values: Iterable[float]) -> str:
     listed = list(values)
     return f"{100 * sum(listed) / len(listed):.1f}" if listed else ""
+
+
+def print_counts(counts: Mapping[str, Counter[str]]) -> None:
+    """A row for each project, and their sum."""
+    total = Counter[str]()
+    for each in counts.values():
+        total.update(each)
+    print_table(
+        [
+            {"": title, **{key: int(n) for key, n in each.items()}}
+            for title, each in {**counts, "all": total}.items()
+        ]
+    )
 
 
 def print_table(rows: Sequence[Mapping[str, object]]) -> None:

@@ -1,9 +1,10 @@
-"""Has PIT say how many of the faults that removed assertions caught are caught by the suggested ones."""
+"""Has PIT say how many faults the suggested tests catch, beside those that people wrote."""
 
 import os
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -12,6 +13,7 @@ from testhint.diff.git import git
 from testhint.index.index import is_test_path
 from testhint.index.scope import Scope
 from testhint.index.source import Source
+from testhint.judge.trials import TestId
 from testhint.project import Project
 from testhint.suggest.draft import Draft
 from testhint.suggest.layout import with_imports
@@ -34,14 +36,13 @@ class Versions(NamedTuple):
 def count_faults(project: Project, prefix: str, cases: Sequence[Versions]) -> dict[str, int]:
     """Each test is put in its class three times, so that one run of PIT tells what each version catches."""
     with tempfile.TemporaryDirectory() as name:
-        copy, tools = Path(name, "copy"), Path(name, "tools")
-        tools.mkdir()
+        copy = Path(name, "copy")
         git(project.tree.root, "clone", "--quiet", "--shared", ".", str(copy))
         for path in {case.original.source.path for case in cases}:
             (copy / path).write_bytes(
                 _with_versions(project.index.source(path), cases).encode(project.index.encoding_of(path))
             )
-        killers = _run_pit(project, copy / prefix, tools, cases)
+        killers = _killers(project, copy / prefix, cases)
     caught = [
         f"case{number}ended" in each
         for each in killers
@@ -68,33 +69,74 @@ def _with_versions(source: Source, cases: Sequence[Versions]) -> str:
     )
 
 
-def _run_pit(project: Project, module: Path, tools: Path, cases: Sequence[Versions]) -> list[set[str]]:
+def _killers(project: Project, module: Path, cases: Sequence[Versions]) -> list[set[str]]:
     """For each fault, the tests that catch it."""
-    libraries = test_class_path(module, "test-compile", *project.settings.maven_arguments)
-    platform = re.search(r"junit-platform-commons-([\d.]+)\.jar", libraries)
-    for_junit_5 = (
-        [_JUNIT_5_PLUGIN, f"org.junit.platform:junit-platform-launcher:{platform[1]}"] if platform else []
-    )
-    own = [str(module / "target" / folder) for folder in ("classes", "test-classes")]
-    class_path = os.pathsep.join([*own, libraries, class_path_of(tools, _PIT, *for_junit_5)])
     packages = {project.index.symbols(path).package for path in project.index.paths if not is_test_path(path)}
-    options = {
-        "reportDir": str(tools),
-        "sourceDirs": "src/main/java",
-        "mutableCodePaths": own[0],
-        "targetClasses": ",".join(f"{package}.*" for package in packages if package),
-        "targetTests": ",".join({case.original.owner.symbol.binary_name for case in cases}),
-        "includedTestMethods": ",".join(
+    faults = _run_pit(
+        project,
+        module,
+        targetClasses=",".join(f"{package}.*" for package in packages if package),
+        targetTests=",".join({case.original.owner.symbol.binary_name for case in cases}),
+        includedTestMethods=",".join(
             f"case{number}{version}" for number in range(len(cases)) for version in _VERSIONS
         ),
-        "fullMutationMatrix": "true",
+        fullMutationMatrix="true",
+    )
+    return [set(_TEST_NAME.findall(each.findtext("killingTests", ""))) for each in faults]
+
+
+def faults_on_lines(
+    project: Project, module: Path, lines: Mapping[str, Collection[int]], tests: Sequence[TestId]
+) -> int:
+    """How many of PIT's faults on these lines the tests catch, in a module that is checked out."""
+    paths = {
+        declared.symbol.binary_name.partition("$")[0]: path
+        for path in lines
+        for declared in project.members.classes.in_file(path).values()
+    }
+    faults = _run_pit(
+        project,
+        module,
+        targetClasses=",".join(f"{name},{name}$*" for name in paths),
+        targetTests=",".join({test.class_name for test in tests}),
+        includedTestMethods=",".join({test.method for test in tests if test.method}),
+    )
+    return sum(
+        int(each.findtext("lineNumber", "0"))
+        in lines[paths[each.findtext("mutatedClass", "").partition("$")[0]]]
+        for each in faults
+        if each.get("detected") == "true"
+    )
+
+
+def _run_pit(project: Project, module: Path, **choice: str) -> list[ElementTree.Element]:
+    libraries = test_class_path(module, "test-compile", *project.settings.maven_arguments)
+    platform = re.search(r"junit-platform-commons-([\d.]+)\.jar", libraries)
+    own = [str(module / "target" / folder) for folder in ("classes", "test-classes")]
+    class_path = os.pathsep.join([*own, libraries, _pit_class_path(platform and platform[1])])
+    report = module / "target" / "pit" / "mutations.xml"
+    options = choice | {
+        "reportDir": str(report.parent),
+        "sourceDirs": "src/main/java",
+        "mutableCodePaths": own[0],
         "outputFormats": "XML",
         "skipFailingTests": "true",
+        "failWhenNoMutations": "false",
         "timeoutConst": "1000",
+        # Old mocking libraries define classes through java.lang.
+        "jvmArgs": "--add-opens=java.base/java.lang=ALL-UNNAMED,-XX:TieredStopAtLevel=1",
     }
     main = "org.pitest.mutationtest.commandline.MutationCoverageReport"
-    run_java(module, class_path, main, *(f"--{key}={value}" for key, value in options.items()))
-    return [
-        set(_TEST_NAME.findall(each.findtext("killingTests", "")))
-        for each in ElementTree.parse(tools / "mutations.xml").getroot()
-    ]
+    arguments = (f"--{key}={value}" for key, value in options.items())
+    run_java(module, class_path, main, *arguments)
+    return list(ElementTree.parse(report).getroot()) if report.exists() else []
+
+
+@cache
+def _pit_class_path(platform: str | None) -> str:
+    """`platform` is the version of JUnit's, if the project uses it."""
+    for_junit_5 = (
+        [_JUNIT_5_PLUGIN, f"org.junit.platform:junit-platform-launcher:{platform}"] if platform else []
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        return class_path_of(Path(folder), _PIT, *for_junit_5)
