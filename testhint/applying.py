@@ -4,8 +4,8 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -39,9 +39,8 @@ def remember_check(index: "Index", report: Report) -> None:
         for path in {edit.path for finding in report.findings for edit in finding.edits}
     }
     # The standard encoder can write a file name that is not UTF-8.
-    _write(
-        _memory(index.tree.root), json.dumps(msgspec.to_builtins(LastCheck(report.findings, files))).encode()
-    )
+    content = json.dumps(msgspec.to_builtins(LastCheck(report.findings, files))).encode()
+    _write({_memory(index.tree.root): content})
 
 
 def apply(root: Path, ids: Sequence[str]) -> Applied:
@@ -67,9 +66,10 @@ def apply(root: Path, ids: Sequence[str]) -> Applied:
         for editor, changes in planned:
             editor.accept(changes)
         applied.done.append(finding)
-    for editor in files.values():
-        if editor.is_changed:
-            _write(editor.file, editor.content())
+    try:
+        _write({editor.file: editor.content() for editor in files.values() if editor.is_changed})
+    except OSError as error:
+        raise Problem(f"the edits cannot be written ({error})", "Mend that, and apply them again") from None
     return applied
 
 
@@ -89,11 +89,21 @@ def _memory(root: Path) -> Path:
     return cache_folder("last-checks") / hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:32]
 
 
-def _write(file: Path, content: bytes) -> None:
-    """At once or not at all."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=file.parent, prefix=".testhint-", delete=False) as partial:
-        partial.write(content)
-    if file.exists():
-        shutil.copymode(file, partial.name)
-    Path(partial.name).replace(file)
+def _write(contents: Mapping[Path, bytes]) -> None:
+    """No file is replaced until all have been written beside their places."""
+    partials = {
+        file: file.with_name(f".testhint-{os.getpid()}-{number}") for number, file in enumerate(contents)
+    }
+    try:
+        for file, partial in partials.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with partial.open("xb") as new:
+                new.write(contents[file])
+            if file.exists():
+                shutil.copymode(file, partial)
+        for file, partial in partials.items():
+            partial.replace(file)
+    finally:
+        for partial in partials.values():
+            with suppress(OSError):
+                partial.unlink()

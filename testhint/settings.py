@@ -2,9 +2,10 @@
 
 import difflib
 import tomllib
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
@@ -14,7 +15,7 @@ from testhint.problem import UsageProblem
 from testhint.runtime.sessions import Device
 
 FILE_NAME = ".testhint.toml"
-Seconds = Annotated[float, Meta(gt=0)]
+Seconds = Annotated[float, Meta(gt=0, le=1e6)]
 
 
 class Settings(Struct, frozen=True, rename="kebab"):
@@ -31,10 +32,8 @@ class Settings(Struct, frozen=True, rename="kebab"):
     setup_seconds: Seconds = 600
 
     def excludes(self, path: str) -> bool:
-        return any(
-            fnmatchcase(path, pattern) or path.startswith(pattern.rstrip("/") + "/")
-            for pattern in self.exclude
-        )
+        patterns = (each.replace("\\", "/").removeprefix("./").strip("/") for each in self.exclude)
+        return any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in patterns)
 
 
 def read_settings(root: Path) -> Settings:
@@ -43,15 +42,31 @@ def read_settings(root: Path) -> Settings:
         return Settings()
     try:
         values = tomllib.loads(file.read_text("utf-8-sig"))
-        settings = msgspec.convert(values, Settings)
+        _refuse_slips(values)
+        return msgspec.convert(values, Settings)
     except (OSError, ValueError, msgspec.ValidationError) as error:
         raise UsageProblem(
             f"{FILE_NAME} cannot be used: {error}", "Mend it as docs/reference.md describes"
         ) from None
-    known = Settings.__struct_encode_fields__
-    for key in values.keys() - known:
-        (nearest,) = difflib.get_close_matches(key, known, n=1, cutoff=0)
-        raise UsageProblem(
-            f"{FILE_NAME} has the unknown key `{key}`", f"The nearest valid key is `{nearest}`"
-        )
-    return settings
+
+
+def _refuse_slips(values: dict[str, Any]) -> None:
+    kinds = {field.encode_name: field.type for field in msgspec.structs.fields(Settings)}
+    for key, value in values.items():
+        if key not in kinds:
+            raise UsageProblem(
+                f"{FILE_NAME} has the unknown key `{key}`",
+                f"The nearest valid key is `{_nearest(key, kinds)}`",
+            )
+        kind = get_args(kinds[key])[0] if get_origin(kinds[key]) is tuple else kinds[key]
+        words = get_args(kind) if get_origin(kind) is Literal else ()
+        for word in value if isinstance(value, list) else [value]:
+            if words and word not in words:
+                raise UsageProblem(
+                    f"{FILE_NAME} has the unknown value `{word}` for `{key}`",
+                    f"The nearest valid value is `{_nearest(str(word), words)}`",
+                )
+
+
+def _nearest(word: str, valid: Iterable[str]) -> str:
+    return difflib.get_close_matches(word.lower(), valid, n=1, cutoff=0)[0]

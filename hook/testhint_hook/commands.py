@@ -135,7 +135,8 @@ def _changes(root: Path, options: Namespace) -> "Changes":
     named = {path_in(root, path) for path in options.paths}
     if start := os.environ.get("PRE_COMMIT_FROM_REF"):
         changes = range_changes(root, start, os.environ.get("PRE_COMMIT_TO_REF", "HEAD"))
-    elif named.issubset(staged_java(root)):
+    elif "GIT_INDEX_FILE" in os.environ or named.issubset(staged_java(root)):
+        # git sets that for a commit's hook. In a merge, pre-commit also names files that are as in HEAD.
         changes = staged_changes(root)
     else:
         return path_changes(root, options.paths)

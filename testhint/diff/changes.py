@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from testhint.diff.git import GitFailure, git_line
-from testhint.diff.patches import ChangedFile, changed_java_files
+from testhint.diff.patches import ChangedFile, java_patch
 from testhint.diff.tree import Tree, committed_tree, staged_tree, working_tree
 from testhint.problem import Problem, UsageProblem
 
@@ -25,11 +25,12 @@ class Changes:
 
 
 def staged_changes(root: Path) -> Changes:
-    files, deleted = changed_java_files(root, "--cached")
+    files, deleted, conflicted = java_patch(root, "--cached")
     merge_heads = root / git_line(root, "rev-parse", "--git-path", "MERGE_HEAD")
     for parent in merge_heads.read_text().split() if merge_heads.exists() else ():
-        files = _also_new_to(files, changed_java_files(root, "--cached", parent)[0])
-    return Changes(staged_tree(root), files, deleted)
+        files = _also_new_to(files, java_patch(root, "--cached", parent).changed)
+    reason = "it has conflicts. Resolve them, and stage it."
+    return Changes(staged_tree(root), files, deleted, unreadable=dict.fromkeys(conflicted, reason))
 
 
 def range_changes(root: Path, base: str, head: str = "HEAD") -> Changes:
@@ -39,7 +40,7 @@ def range_changes(root: Path, base: str, head: str = "HEAD") -> Changes:
         fork = git_line(root, "merge-base", base_commit, head_commit)
     except GitFailure:
         raise UsageProblem(f"{base} and {head} share no history here", _DEEPEN) from None
-    files, deleted = changed_java_files(root, fork, head_commit)
+    files, deleted, _ = java_patch(root, fork, head_commit)
     return Changes(committed_tree(root, head_commit), files, deleted, commit=head_commit)
 
 

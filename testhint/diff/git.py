@@ -6,13 +6,17 @@ from pathlib import Path
 
 from testhint.problem import Problem
 
-_MEDDLING = ("GIT_DIFF_OPTS", "GIT_LITERAL_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_GLOB_PATHSPECS")
+_MEDDLING = ("GIT_DIFF_OPTS", *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "NOGLOB", "GLOB", "ICASE")))
 """These would beat the options that testhint passes."""
+_OF_THE_COMMIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+"""git sets these for a hook. They would lead from a submodule to the repository around it."""
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+def git(folder: Path, *arguments: str, stdin: bytes = b"", is_submodule: bool = False) -> bytes:
+    unwanted = _MEDDLING + _OF_THE_COMMIT * is_submodule
+    environment = {name: value for name, value in os.environ.items() if name not in unwanted}
+    environment["LANGUAGE"] = "C"  # Its messages are read.
     # Without optional locks, reading never rewrites the index.
-    environment = {name: value for name, value in os.environ.items() if name not in _MEDDLING}
     command = ["git", "--no-optional-locks", "-c", "diff.autoRefreshIndex=false"]
     try:
         done = subprocess.run(
@@ -35,9 +39,9 @@ def git_line(folder: Path, *arguments: str) -> str:
     return os.fsdecode(git(folder, *arguments)).removesuffix("\n")
 
 
-def git_records(folder: Path, *arguments: str) -> list[str]:
+def git_records(folder: Path, *arguments: str, is_submodule: bool = False) -> list[str]:
     """The output of a command that was given -z."""
-    return os.fsdecode(git(folder, *arguments)).split("\0")[:-1]
+    return os.fsdecode(git(folder, *arguments, is_submodule=is_submodule)).split("\0")[:-1]
 
 
 def repository_root(folder: Path) -> Path:
@@ -52,4 +56,5 @@ def repository_root(folder: Path) -> Path:
 
 
 def staged_java(folder: Path) -> list[str]:
+    """From any folder of the repository, by path from its root."""
     return git_records(folder, "diff", "--cached", "--no-relative", "--name-only", "-z", "--", ":(top)*.java")

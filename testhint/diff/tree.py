@@ -32,6 +32,7 @@ class Tree:
     """By path from the root, with forward slashes."""
     unstored: Mapping[str, bytes] = field(default_factory=dict)
     """By blob id, the content that git does not hold."""
+    is_submodule: bool = False
 
     def read(self, path: str) -> bytes:
         return self.read_all([path])[path]
@@ -39,7 +40,7 @@ class Tree:
     def read_all(self, paths: Iterable[str]) -> dict[str, bytes]:
         """The content of files, and the targets of links, in one call to git."""
         blobs = {path: self.entries[path].blob for path in paths}
-        stored = _read_blobs(self.root, set(blobs.values()).difference(self.unstored))
+        stored = _read_blobs(self, set(blobs.values()).difference(self.unstored))
         return {path: stored[blob] if blob in stored else self.unstored[blob] for path, blob in blobs.items()}
 
 
@@ -56,13 +57,13 @@ def staged_tree(root: Path) -> Tree:
     return Tree(root, entries)
 
 
-def committed_tree(root: Path, commit: str) -> Tree:
+def committed_tree(root: Path, commit: str, *, is_submodule: bool = False) -> Tree:
     entries = {}
-    for record in git_records(root, "ls-tree", "-r", "-z", commit):
+    for record in git_records(root, "ls-tree", "-r", "-z", commit, is_submodule=is_submodule):
         details, path = record.split("\t", 1)
         mode, _kind, blob = details.split()
         entries[path] = Entry(mode, blob)
-    return Tree(root, entries)
+    return Tree(root, entries, is_submodule=is_submodule)
 
 
 def working_tree(root: Path) -> tuple[Tree, dict[str, str]]:
@@ -92,10 +93,13 @@ def _read_from_disk(file: Path) -> tuple[str, bytes]:
     return "100755" if file.stat().st_mode & 0o100 else "100644", file.read_bytes()
 
 
-def _read_blobs(root: Path, blobs: set[str]) -> dict[str, bytes]:
+def _read_blobs(tree: Tree, blobs: set[str]) -> dict[str, bytes]:
     if not blobs:
         return {}
-    output = io.BytesIO(git(root, "cat-file", "--batch", "--buffer", stdin="\n".join(blobs).encode() + b"\n"))
+    names = "\n".join(blobs).encode() + b"\n"
+    output = io.BytesIO(
+        git(tree.root, "cat-file", "--batch", "--buffer", stdin=names, is_submodule=tree.is_submodule)
+    )
     contents = {}
     while header := output.readline().decode().split():
         if header[1] == "missing":

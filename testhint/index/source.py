@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cached_property
 from itertools import accumulate
 
@@ -14,8 +14,15 @@ from testhint.index.tokens import lex, split_line_end, split_lines
 JAVA = Language(tree_sitter_java.language())
 COMMENTS = ("line_comment", "block_comment")
 
-_UNLIKE_ASCII = re.compile(r"[^\x00-\x7f]|\r(?!\n)")
-_STAND_INS = {"\r": "\n", "\ufeff": " "}
+_UNLIKE_ASCII = re.compile(r"[^\x01-\x19\x1b-\x7f]|\r(?!\n)")
+_STAND_INS = {"\r": "\n", "\ufeff": " ", "\0": " ", "\x1a": " "}
+# Java that is newer than the grammar, each with a respelling of the same length that the grammar knows.
+_RESPELLINGS: tuple[tuple[str, Callable[[str], str]], ...] = (
+    (r"(?<=import )module(?= \w)|(?<=case )final\b", lambda text: " " * len(text)),
+    (r"(?<=[;}])\s*(?:super|this)(?=\s*\()", str.upper),
+    (r"(?<![\w.@])(?<!new )(?:\w+\.)+[A-Z]\w*(?=\()", lambda text: text.replace(".", "$")),
+    (r"(?<= _),[\w\s.,]+ _(?=\s*->)", lambda text: re.sub(r"\S", " ", text)),
+)
 
 
 class Source:
@@ -26,8 +33,12 @@ class Source:
     @cached_property
     def root(self) -> Node:
         # The parser sees one byte for each character, so its offsets index the text.
-        stand_in = _UNLIKE_ASCII.sub(lambda match: _STAND_INS.get(match[0], "_"), self.text)
-        return Parser(JAVA).parse(stand_in.encode()).root_node
+        stand_in = _UNLIKE_ASCII.sub(lambda match: _STAND_INS.get(match[0], "$"), self.text)
+        root = Parser(JAVA).parse(stand_in.encode()).root_node
+        if root.has_error and (respelled := _respelled(stand_in)) != stand_in:
+            other = Parser(JAVA).parse(respelled.encode()).root_node
+            return root if other.has_error else other
+        return root
 
     @cached_property
     def lines(self) -> list[str]:
@@ -65,6 +76,20 @@ class Source:
 
     def node_at(self, start: int, end: int) -> Node:
         return self.root.descendant_for_byte_range(start, end) or self.root
+
+
+def _respelled(text: str) -> str:
+    for pattern, respell in _RESPELLINGS:
+        text = re.sub(pattern, lambda match: respell(match[0]), text)  # noqa: B023
+    return text
+
+
+def is_deeper(root: Node, limit: int) -> bool:
+    """Only a node with that many descendants can be, so most of the tree is never visited."""
+    level = [root]
+    for room in range(limit, 0, -1):
+        level = [child for node in level for child in node.children if child.descendant_count >= room]
+    return bool(level)
 
 
 def walk(node: Node, prune: Container[str] = ()) -> Iterator[Node]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-FORMAT = 1
+FORMAT = 2
 """Part of the file's name. Raise it when files are read or stored differently."""
 
 _MOST_BYTES = 256_000_000

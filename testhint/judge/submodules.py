@@ -32,6 +32,8 @@ def with_submodules(tree: Tree) -> Tree:
     for folder, commit in commits.items():
         with suppress(GitFailure):
             if (tree.root / folder / ".git").exists():
-                submodules[folder] = inner = with_submodules(committed_tree(tree.root / folder, commit))
+                submodules[folder] = inner = with_submodules(
+                    committed_tree(tree.root / folder, commit, is_submodule=True)
+                )
                 entries |= {f"{folder}/{path}": entry for path, entry in inner.entries.items()}
-    return _Nested(tree.root, entries, tree.unstored, submodules)
+    return _Nested(tree.root, entries, tree.unstored, tree.is_submodule, submodules)

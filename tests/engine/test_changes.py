@@ -5,7 +5,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from testhint.diff.changes import path_changes, range_changes, staged_changes
+from testhint.judge.submodules import with_submodules
 from testhint.problem import UsageProblem
+from tests.repositories import Repository
 
 
 def numbered(*numbers):
@@ -129,3 +131,34 @@ def test_added_lines_are_those_that_were_added(repository, steps, end, has_final
     assert added(staged_changes(repository.root)).get("A.java", []) == [
         number for number, step in enumerate(remaining, 1) if step == "add"
     ]
+
+
+@pytest.mark.parametrize(
+    ("new", "changed"), [('\tf("a b",  x);', []), (' f("a  b", x);', [2]), ('\tf("a\tb", x);', [2])]
+)
+def test_spaces_count_only_inside_strings(repository, new, changed):
+    repository.commit({"A.java": ' one;\n f("a b", x);\n'})
+    repository.stage({"A.java": f"\tone;\n{new}\n"})
+    assert added(staged_changes(repository.root)).get("A.java", []) == changed
+
+
+def test_a_file_with_conflicts_is_reported(repository):
+    repository.commit({"A.java": numbered(1)})
+    repository.git("switch", "--quiet", "--create", "other")
+    repository.commit({"A.java": numbered(2)})
+    repository.git("switch", "--quiet", "main")
+    repository.commit({"A.java": numbered(3)})
+    repository.git("merge", "other", check=False)
+    assert "conflicts" in staged_changes(repository.root).unreadable["A.java"]
+    repository.write({"B.java": numbered(1)})
+    repository.git("add", "B.java")
+    changes = staged_changes(repository.root)
+    assert (added(changes), list(changes.unreadable)) == ({"B.java": [1]}, ["A.java"])
+
+
+def test_a_submodule_is_read_inside_a_hook(repository, tmp_path, monkeypatch):
+    inner = Repository(tmp_path / "inner")
+    inner.commit({"data.txt": "inner"})
+    repository.git("-c", "protocol.file.allow=always", "submodule", "add", str(inner.root), "inner")
+    monkeypatch.setenv("GIT_DIR", str(repository.root / ".git"))
+    assert with_submodules(staged_changes(repository.root).tree).read("inner/data.txt") == b"inner"

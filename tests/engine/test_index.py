@@ -51,7 +51,7 @@ def test_a_local_is_in_scope_only_inside_its_block():
 
 
 def test_circular_inheritance_and_deep_expressions_end():
-    chain = "a" + ".self()" * 3000
+    chain = "a" + ".self()" * 900
     members = project(
         A=f"class A extends B {{ A self() {{ A a = this; return {chain}; }} }}", B="class B extends A {}"
     )

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from testhint.budget import Budget
+from testhint.index.tokens import split_lines
 from testhint.judge.copy import Copy
 from testhint.judge.maven.model import Module, SourceSet
 from testhint.judge.trials import Diagnostic
@@ -166,4 +167,5 @@ class Compiler:
 
 
 def diagnostic_after(path: str, text_before: str, message: str) -> Diagnostic:
-    return Diagnostic(path, text_before.count("\n") + 1, len(text_before) - text_before.rfind("\n"), message)
+    lines = split_lines(text_before + "?")
+    return Diagnostic(path, len(lines), len(lines[-1]), message)
