@@ -42,7 +42,7 @@ def surroundings(maven_arguments: Sequence[str]) -> str:
     variables = [os.environ.get(name) for name in ("JAVA_HOME", "MAVEN_ARGS", "MAVEN_OPTS")]
     files = [shutil.which("mvn"), shutil.which("java"), *(Path.home() / path for path in _USER_SETTINGS)]
     stamps = [stamp_of(Path(file).resolve()) for file in files if file]
-    return digest(list(maven_arguments), variables, stamps, java_code_version())
+    return digest(list(maven_arguments), variables, stamps, java_code_version("extension"))
 
 
 def fingerprint(module: Module, listing: Listing, outside: str) -> str:

@@ -75,8 +75,8 @@ def java_launch(
 
 
 @cache
-def java_code_version() -> str:
-    return digest([file.read_bytes() for file in sorted(JAVA_SOURCES.rglob("*.java"))])
+def java_code_version(folder: str = "") -> str:
+    return digest([file.read_bytes() for file in sorted((JAVA_SOURCES / folder).rglob("*.java"))])
 
 
 def worker_jar(jdk: Jdk) -> str:
