@@ -1,0 +1,80 @@
+"""A clone in which a change is staged, and commands are timed from process start to exit."""
+
+import itertools
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from scenarios import Change
+from timing import run_quietly
+
+from testhint.diff.git import git, git_line
+
+TESTHINT = str(Path(sys.executable).with_name("testhint"))
+HOOK = ("check", "--hook", "--budget=60")
+"""With time enough that nothing is left out."""
+_AUTHOR = ("-c", "user.name=testhint", "-c", "user.email=testhint@example.invalid")
+
+
+class Checkout:
+    def __init__(self, project: Path, root: Path, encoding_of: Callable[[str], str], repeats: int) -> None:
+        if not root.exists():
+            git(project, "clone", "--quiet", "--shared", ".", str(root))
+        self.root, self._encoding_of, self._repeats = root, encoding_of, repeats
+        self._start, self._change = git_line(project, "rev-parse", "HEAD"), Change()
+        self._numbers = itertools.count(time.time_ns())
+        self.peak_megabytes = 0.0
+        self.stage(Change())
+
+    def extend(self, files: Mapping[str, str]) -> None:
+        self.stage(Change(before=dict(files), after=dict(files)))
+        self._start = git_line(self.root, "rev-parse", "HEAD")
+
+    def stage(self, change: Change) -> None:
+        git(self.root, "reset", "--quiet", "--hard", self._start)
+        self._write(change.before)
+        git(self.root, *_AUTHOR, "commit", "--quiet", "--no-verify", "--allow-empty", "--message=Before")
+        self._write(change.after)
+        self._change = change
+
+    def report(self, *arguments: str) -> dict:
+        output = subprocess.run([TESTHINT, *arguments, "--format=json"], cwd=self.root, capture_output=True)
+        return json.loads(output.stdout or sys.exit(output.stderr.decode()))
+
+    def findings(self, *arguments: str) -> str:
+        report = self.report(*arguments)
+        found = Counter(each["rule"] for each in report["findings"])
+        found["skipped"] = sum(each["path"] != "." for each in report["skipped"])
+        return ", ".join(f"{count} {name}" for name, count in found.items() if count) or "nothing"
+
+    def seconds(self, *arguments: str, repeats: int = 0, before: Callable[[], object] | None = None) -> float:
+        """The median. Each run gets files that no run has seen, as each real commit does."""
+        times = []
+        for _ in range(repeats or self._repeats):
+            self._write(
+                {path: f"{text}// {next(self._numbers)}\n" for path, text in self._change.after.items()}
+            )
+            if before:
+                before()
+            started = time.perf_counter()
+            process = subprocess.Popen([TESTHINT, *arguments], cwd=self.root, stdout=subprocess.DEVNULL)
+            _, status, usage = os.wait4(process.pid, 0)
+            times.append(time.perf_counter() - started)
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode not in (0, 1):
+                raise SystemExit(f"testhint {' '.join(arguments)} failed")
+            megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+            self.peak_megabytes = max(self.peak_megabytes, megabytes)
+        return statistics.median(times)
+
+    def _write(self, files: Mapping[str, str]) -> None:
+        for path, text in files.items():
+            (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / path).write_bytes(text.encode(self._encoding_of(path)))
+        run_quietly(["git", "add", "--all"], self.root)
