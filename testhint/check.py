@@ -25,9 +25,13 @@ from testhint.suggest.confirmation import Bench
 from testhint.suggest.incomplete import finish_test
 from testhint.suggest.unfinished import NOT_IMPLEMENTED, Unfinished, find_unfinished
 from testhint.targets import Target, old_sources, open_target
+from testhint.untested.memory import CoverageMemory
+from testhint.untested.rule import UntestedChanges
 
 _SHARE_FOR_RANKING = 0.4
 """Of the budget, where a build has to confirm what was ranked."""
+_SHARE_FOR_NEW_TESTS = 0.6
+"""Of the budget. Remoter tests wait, if they would eat into it."""
 
 
 def check(project: Project, changes: Changes, shard: tuple[int, int] = (1, 1)) -> Report:
@@ -41,6 +45,7 @@ def check(project: Project, changes: Changes, shard: tuple[int, int] = (1, 1)) -
         findings=ledger.findings,
         files=ledger.verdicts(paths),
         skipped=ledger.skipped,
+        notes=tuple(ledger.notes),
         commit=changes.commit,
         shard=shard,
         provider=project.runtime.provider,
@@ -91,7 +96,10 @@ class _Check:
             self._rank_fixes(share=1)
             self._from_source_alone(self._targets)
             return
-        related = related_files(self._project.members, self._targets)
+        memory = CoverageMemory(
+            self._project.index, (each.path for each in self._targets if not each.is_test)
+        )
+        related = memory.ordered(related_files(self._project.members, self._targets))
         with self._project.new_judge(
             {*(each.path for each in self._targets), *(each.path for each in related)}
         ) as judge:
@@ -103,7 +111,10 @@ class _Check:
                 check_compilation(self._project, self._ledger, judge, buildable, fixes) if buildable else []
             )
             self._with_build(
-                judge, sound, [each for each in related if any(each.about == target.path for target in sound)]
+                judge,
+                memory,
+                sound,
+                [each for each in related if any(each.about == target.path for target in sound)],
             )
         self._from_source_alone([each for each in self._targets if each not in sound])
 
@@ -146,8 +157,12 @@ class _Check:
         if self._unfinished:
             self._project.proposer.load()
 
-    def _with_build(self, judge: Judge, targets: Sequence[Target], related: Sequence[RelatedFile]) -> None:
-        project, run = self._project, TestRun(judge, self._earlier(judge))
+    def _with_build(
+        self, judge: Judge, memory: CoverageMemory, targets: Sequence[Target], related: Sequence[RelatedFile]
+    ) -> None:
+        project, earlier = self._project, self._earlier(judge)
+        untested = UntestedChanges(project, self._ledger, targets, earlier)
+        run = TestRun(judge, earlier, untested.paths)
         fixes = [fix for each in targets for fix in self._fixes[each.path]]
         hunt = FailureHunt(project, self._ledger, run, targets, fixes)
         unfinished = self._unfinished_in(targets)
@@ -159,8 +174,19 @@ class _Check:
         for ways in unfinished:
             finish_test(project, self._ledger, ways, Bench(judge, project.budget, ways[0].test, hunt.mended))
         hunt.explain([] if failures else hunt.run_files(nearest))
-        for each in related[len(nearest) :]:
-            hunt.explain(hunt.run_files([each]))
+        further = list(related[len(nearest) :])
+        while further and not (
+            untested.paths and project.budget.remaining < _SHARE_FOR_NEW_TESTS * project.budget.seconds
+        ):
+            hunt.explain(hunt.run_files([further.pop(0)]))
+        doubts = {
+            (fix.path, each.source.line_of(fix.start)) for each in targets for fix in self._doubts(each, run)
+        }
+        untested.hunt(
+            run, doubts, {id_of(ways[0].test) for ways in unfinished}, filter(memory.may_run, further)
+        )
+        hunt.explain(hunt.run_files(further))
+        memory.learn(run)
         self._flag_doubts(targets, run)
 
     def _from_source_alone(self, targets: Sequence[Target]) -> None:
@@ -171,20 +197,16 @@ class _Check:
             finish_test(self._project, self._ledger, ways, None)
 
     def _flag_doubts(self, targets: Sequence[Target], run: TestRun | None) -> None:
-        limits = self._ranker.thresholds
-        threshold = (
-            limits.high
-            if self._project.settings.sensitivity == "high"
-            else limits.low
-            if run
-            else limits.low_without_build
-        )
         for target in targets:
             if run:
                 check_syntax(self._ledger, target, is_compiled=True)
-            if "suspicious-token" in self._ledger.enabled:
-                doubts = strongest_per_line(target.source, self._fixes[target.path], threshold)
-                flag_doubts(self._project, self._ledger, target.source, doubts, run)
+            flag_doubts(self._project, self._ledger, target.source, self._doubts(target, run), run)
+
+    def _doubts(self, target: Target, run: TestRun | None) -> list[Fix]:
+        limits, is_audit = self._ranker.thresholds, self._project.settings.sensitivity == "high"
+        threshold = limits.high if is_audit else limits.low if run else limits.low_without_build
+        fixes = self._fixes[target.path] if "suspicious-token" in self._ledger.enabled else []
+        return list(strongest_per_line(target.source, fixes, threshold))
 
     def _earlier(self, judge: Judge) -> dict[str, str] | None:
         """The changed files that the build compiles, as they were. A new one was empty."""

@@ -47,6 +47,7 @@ class Ledger:
     def __init__(self, disabled: Iterable[Rule] = ()) -> None:
         self.enabled = set(get_args(Rule)).difference(disabled)
         self._findings: list[Finding] = []
+        self.notes: list[str] = []
         self._skipped: dict[Skipped, None] = {}
 
     def add(self, finding: Finding) -> None:
@@ -55,6 +56,9 @@ class Ledger:
 
     def skip(self, path: str, reason: str) -> None:
         self._skipped[Skipped(path, reason)] = None
+
+    def note(self, remark: str) -> None:
+        self.notes.append(remark)
 
     def has_finding_on(self, path: str, line: int) -> bool:
         return any((each.path, each.line) == (path, line) for each in self._findings)

@@ -72,7 +72,7 @@ def test_classes(members: Members, path: str) -> list[TestId]:
     return [
         TestId(path, declared.symbol.binary_name)
         for declared in members.classes.in_file(path).values()
-        if _is_runnable(declared)
+        if is_runnable(declared)
         and (declared.symbol.name == declared.symbol.binary_name or "static" in declared.symbol.modifiers)
         and _has_tests(members, declared)
     ]
@@ -88,7 +88,7 @@ def nearest_methods(
         for target in targets
         if target.is_test
         for test in tests_in(members, target.source, target.touched)
-        if _is_runnable(test.owner)
+        if is_runnable(test.owner)
     ]
     names = {
         scope.name
@@ -105,14 +105,14 @@ def nearest_methods(
                 )
                 if (
                     owner
-                    and _is_runnable(owner)
+                    and is_runnable(owner)
                     and any(is_test(members.classes, owner, each) for each in methods)
                 ):
                     tests.append(TestId(related.path, owner.symbol.binary_name, routine.name))
     return list(dict.fromkeys(tests))[:_MOST_NEAREST_METHODS]
 
 
-def _is_runnable(declared: Declared) -> bool:
+def is_runnable(declared: Declared) -> bool:
     return declared.symbol.kind == "class" and "abstract" not in declared.symbol.modifiers
 
 

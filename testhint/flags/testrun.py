@@ -1,6 +1,6 @@
 """Runs the related tests, and remembers how each ended."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from testhint.judge.judge import Judge
 from testhint.judge.trials import Outcome, TestId, TestResult, Trial
@@ -26,19 +26,22 @@ def describe_failure(result: TestResult) -> str:
 class TestRun:
     __test__ = False
 
-    def __init__(self, judge: Judge, earlier: Mapping[str, str] | None) -> None:
+    def __init__(self, judge: Judge, earlier: Mapping[str, str] | None, cover: Sequence[str] = ()) -> None:
         """`earlier` is the changed files as they were, or None where there is no earlier version."""
         self.judge = judge
         self.earlier = earlier
+        self.files_run_whole: set[str] = set()
+        self._cover = tuple(cover)
         self.results: dict[TestId, TestResult] = {}
         self._passed_whole: dict[TestId, list[TestId]] = {}
 
     def run(self, tests: Sequence[TestId]) -> tuple[Outcome, list[TestResult]]:
         """Also gives the failures that were not known before."""
-        outcome = self.judge.run(Trial(tests=tuple(tests), control=self.earlier or {}))
+        outcome = self.judge.run(Trial(tests=tuple(tests), control=self.earlier or {}, cover=self._cover))
         new = [result for result in outcome.results if result.test not in self.results]
         self.results |= {result.test: result for result in new}
-        if len(tests) == 1 and outcome.status == "passes":
+        if len(tests) == 1 and not tests[0].method and outcome.status == "passes":
+            self.files_run_whole.add(tests[0].path)
             self._passed_whole[tests[0]] = [result.test for result in outcome.results]
         return outcome, [result for result in new if result.status == "fails"]
 
@@ -46,11 +49,21 @@ class TestRun:
     def passing(self) -> list[TestId]:
         return [test for test, result in self.results.items() if result.status == "passes"]
 
+    @property
+    def failing(self) -> list[TestId]:
+        return [test for test, result in self.results.items() if result.status == "fails"]
+
     def keeps_passing(self, sources: dict[str, str]) -> Outcome:
         """Runs every test that passed, on altered code."""
-        return self.judge.run(Trial(sources, tuple(self._briefly(self.passing)), stop_at_failure=True))
+        return self.judge.run(Trial(sources, tuple(self.briefly(self.passing)), stop_at_failure=True))
 
-    def _briefly(self, tests: Collection[TestId]) -> Iterable[TestId]:
+    def briefly(self, tests: Collection[TestId]) -> list[TestId]:
         """A whole class is set up once, where its methods one by one would each be."""
-        covered = {test for members in self._passed_whole.values() for test in members}
-        return [*(test for test in tests if test not in covered), *self._passed_whole]
+        wanted = set(tests)
+        classes = {
+            whole: own
+            for whole, own in self._passed_whole.items()
+            if len(wanted.intersection(own)) * 3 > len(own)
+        }
+        covered = {test for members in classes.values() for test in members}
+        return [*(test for test in tests if test not in covered), *classes]

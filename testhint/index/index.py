@@ -39,7 +39,7 @@ class Index:
     def __init__(self, tree: Tree, store: Store, encoding_of: Callable[[str], str]) -> None:
         self.tree = tree
         self.encoding_of = encoding_of
-        self._store = store
+        self.store = store
         self._contents: dict[str, bytes] = {}
         self._sources: dict[str, Source] = {}
         self._readings: dict[tuple[str, object], object] = {}
@@ -87,7 +87,7 @@ class Index:
         """The files, main and test, in which this simple name appears."""
         if class_name not in self._mentions:
             paths_by_blob = self._scanned
-            blobs = self._store.blobs_mentioning(class_name)
+            blobs = self.store.blobs_mentioning(class_name)
             self._mentions[class_name] = sorted(
                 path for blob in blobs for path in paths_by_blob.get(blob, ())
             )
@@ -96,11 +96,11 @@ class Index:
     def _reading(self, path: str, read: Callable[[Source], Reading], kind: type[Reading]) -> Reading:
         if (path, read) not in self._readings:
             key = f"{self.tree.entries[path].blob} {self.encoding_of(path)} {read.__name__}"
-            if stored := self._store.get(key):
+            if stored := self.store.get(key):
                 self._readings[path, read] = msgpack.decode(stored, type=kind)
             else:
                 self._readings[path, read] = read(self.readable_source(path))
-                self._store.put(key, msgpack.encode(self._readings[path, read]))
+                self.store.put(key, msgpack.encode(self._readings[path, read]))
         return cast(Reading, self._readings[path, read])
 
     @cached_property
@@ -108,8 +108,8 @@ class Index:
         paths_by_blob = defaultdict[str, list[str]](list)
         for path in self.paths:
             paths_by_blob[self.tree.entries[path].blob].append(path)
-        new = [paths_by_blob[blob][0] for blob in paths_by_blob.keys() - self._store.scanned_blobs()]
-        self._store.save_mentions(
+        new = [paths_by_blob[blob][0] for blob in paths_by_blob.keys() - self.store.scanned_blobs()]
+        self.store.save_mentions(
             {
                 self.tree.entries[path].blob: self._class_names(path, content)
                 for path, content in self.tree.read_all(new).items()

@@ -31,6 +31,7 @@ _MOCKITO = (
     "times",
     "never",
     "any",
+    *(f"any{name}" for name in ("String", "Int", "Long", "Boolean", "Double")),
     "eq",
     "doThrow",
     "doReturn",
@@ -47,6 +48,7 @@ _JUNIT = (
     "NotSame",
     "ArrayEquals",
     "Throws",
+    "DoesNotThrow",
     "InstanceOf",
 )
 _HOMES = (

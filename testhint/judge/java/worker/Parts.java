@@ -35,10 +35,32 @@ final class Parts {
   static Map<String, Object> of(Object value) {
     Parts parts = new Parts();
     parts.enter("", value, Object.class, 0);
+    if (value != null && isMock(value)) {
+      parts.addInteractions(value);
+    }
     while (!parts.pending.isEmpty()) {
       parts.pending.remove().run();
     }
     return parts.found;
+  }
+
+  /** The arguments of each call of a void method, under a name such as "!send#0". */
+  private void addInteractions(Object mock) {
+    try {
+      ClassLoader loader = Thread.currentThread().getContextClassLoader();
+      Object details = loader.loadClass("org.mockito.Mockito").getMethod("mockingDetails", Object.class).invoke(null, mock);
+      Class<?> invocation = loader.loadClass("org.mockito.invocation.InvocationOnMock");
+      Map<String, Integer> counts = new TreeMap<>();
+      for (Object each : (Collection<?>) loader.loadClass("org.mockito.MockingDetails").getMethod("getInvocations").invoke(details)) {
+        Method called = (Method) invocation.getMethod("getMethod").invoke(each);
+        if (called.getReturnType() == void.class && found.size() < MAX_PARTS) {
+          int earlier = counts.merge(called.getName(), 1, Integer::sum) - 1;
+          found.put("!" + called.getName() + "#" + earlier, invocation.getMethod("getArguments").invoke(each));
+        }
+      }
+    } catch (ReflectiveOperationException | RuntimeException notMockito) {
+      // Another library's proxy keeps no record that could be read.
+    }
   }
 
   private void enter(String path, Object value, Class<?> declared, int depth) {

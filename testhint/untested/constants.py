@@ -1,0 +1,180 @@
+"""The numbers, characters and strings most likely to steer a changed method somewhere new."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from random import Random
+
+from tree_sitter import Node
+
+from testhint.index.members import Field, unboxed
+from testhint.index.routines import Tokens
+from testhint.index.scope import Scope
+from testhint.index.source import walk
+from testhint.index.symbols import Type
+from testhint.index.tokens import is_literal, is_number, is_string, lex, words
+from testhint.suggest.faults import is_dull
+from testhint.untested.chance import pick
+from testhint.untested.subjects import Subject
+
+_LONGEST = 70
+_CHARACTER = re.compile(r"\\u+[0-9a-fA-F]{4}|\\[0-7]{1,3}|\\.|.")
+_DOCUMENTED = re.compile(
+    r'"([^"\\\r\n<>]{1,40})"|\{@code ([^"\\\r\n{}]{1,40})\}|<code>([^"\\\r\n<]{1,40})</code>'
+)
+_NUMBER_FORMS = {"long": "{}L", "short": "(short) {}", "byte": "(byte) {}", "float": "{}f"}
+_BITS = {"byte": 8, "short": 16, "int": 32, "long": 64}
+_USUAL_NUMBERS = {0: 2.0, 1: 2.0, 2: 2.0, 3: 1.5, -1: 1.5, 5: 1.0, 10: 1.0, 42: 0.5, 100: 0.5, -2: 0.3}
+_USUAL_STRINGS = {
+    "": 2.0,
+    " ": 0.5,
+    "abc": 1.5,
+    "a": 0.5,
+    "1": 0.7,
+    "a b": 0.5,
+    "Abc": 0.5,
+    "-1.5": 0.2,
+    "true": 0.2,
+}
+_BY_NAME = {
+    ("url", "uri", "href", "link"): "https://example.test/a/b?c=d",
+    ("host", "domain"): "example.test",
+    ("email", "mail"): "user@example.test",
+    ("date",): "2020-01-31",
+    ("json",): r"{\"a\":1}",
+    ("xml", "html"): "<a>b</a>",
+    ("version",): "1.2.3",
+    ("charset", "encoding"): "UTF-8",
+    ("regex", "pattern"): "[a-z]+",
+    ("number", "num", "id", "amount"): "12",
+}
+
+
+class Constants:
+    """Strings and characters are kept as Java writes them, without their quotes."""
+
+    def __init__(self, subject: Subject, callers: Iterable[Scope], chance: Random) -> None:
+        self._chance = chance
+        self._numbers: dict[float, float] = dict(_USUAL_NUMBERS.items())
+        self._fragments: dict[str, float] = {}
+        self._examples: dict[str, float] = {}
+        self.tests_for_null = False
+        self.boundaries: set[str] = set()
+        for scope in (subject.scope, *subject.bodies, *callers):
+            is_own = scope is subject.scope
+            for line, token in _literals_in(scope):
+                self._note(token, 6 if is_own and line in subject.changed else 2 if is_own else 0.7)
+        comment = subject.scope.node.prev_named_sibling
+        for match in _DOCUMENTED.finditer(subject.source.of(comment) if comment and comment.is_extra else ""):
+            self._examples[match[match.lastindex or 0]] = 3 if match[1] else 0.5
+
+    def learn_from(self, statements: Iterable[Tokens], names: set[str]) -> None:
+        """What tests hand to methods of these names is most likely to be well-formed."""
+        for statement in statements:
+            weight = 0.1 if names.isdisjoint(statement) else 1
+            for token in filter(is_string, statement):
+                if len(token) <= _LONGEST and not token.startswith('"""'):
+                    self._examples[token[1:-1]] = max(weight, self._examples.get(token[1:-1], 0))
+
+    def value(self, of: Type, name: str) -> str | None:
+        """A literal for a parameter of this type and name, if the type has literals."""
+        kind = unboxed(of)
+        if kind == "boolean":
+            return self._chance.choice(("true", "false"))
+        if kind == "char":
+            own = {each: weight for text, weight in self._fragments.items() for each in _characters(text)[:3]}
+            character = pick(self._chance, {"a": 2.0, "1": 1.0, " ": 0.5, "Z": 0.5} | own)
+            return "'\\''" if character == "'" else "'\"'" if character == '\\"' else f"'{character}'"
+        if kind in ("double", "float"):
+            return _NUMBER_FORMS.get(kind, "{}").format(
+                float(pick(self._chance, {2.5: 2.0, 0.5: 1.0} | self._numbers))
+            )
+        if kind in _BITS:
+            fitting = {
+                each: weight
+                for each, weight in self._numbers.items()
+                if each == int(each) and abs(each) < 2 ** (_BITS[kind] - 1)
+            }
+            return _NUMBER_FORMS.get(kind, "{}").format(int(pick(self._chance, fitting)))
+        return f'"{self._string(name)}"' if kind in ("java.lang.String", "java.lang.CharSequence") else None
+
+    def altered(self, literal: str) -> str:
+        """A string that is a small step from this one."""
+        characters, chance = _characters(literal[1:-1]), self._chance
+        fragment = pick(chance, {" ": 1.0, "x": 0.3, "1": 0.3} | self._fragments)
+        joints = [at for at, each in enumerate(characters) if not each.isalnum()]
+        at = chance.choice(
+            [
+                0,
+                len(characters),
+                len(characters),
+                chance.randint(0, len(characters)),
+                *joints[:1],
+                *joints[-1:],
+            ]
+        )
+        head, tail = "".join(characters[:at]), "".join(characters[at:])
+        is_plain = "\\" not in literal
+        options = {
+            head + fragment + tail: 5.0,
+            head + fragment + "".join(characters[at + 1 :]): 1.5,
+            head + fragment + fragment + tail: 0.5,
+            fragment + head + tail + fragment: 0.7,
+            re.sub(r"[^\W_]+(?=\W*$)", lambda _: fragment, head + tail) if is_plain else tail: 1.5,
+            head or tail[:0]: 1.0,
+            (head + tail).swapcase() if is_plain else head: 0.5,
+        }
+        return f'"{pick(chance, options)}"'
+
+    def _string(self, name: str) -> str:
+        own = words(name)
+        named = {text: 1.0 for names, text in _BY_NAME.items() if own and own[-1] in names}
+        plain = {" ".join(own): 1.0} if len(name) > 2 and name.isascii() else {}
+        pools: Sequence[dict[str, float]] = (named, plain, self._fragments, self._examples, _USUAL_STRINGS)
+        weights = {at: weight for at, weight in enumerate((4.0, 2.0, 3.0, 3.0, 2.5)) if pools[at]}
+        text = pick(self._chance, pools[pick(self._chance, weights)])
+        return self.altered(f'"{text}"')[1:-1] if self._fragments and self._chance.random() < 0.3 else text
+
+    def _note(self, token: str, weight: float) -> None:
+        self.tests_for_null |= token == "null" and weight > 1
+        if token[0] in "\"'" and 2 < len(token) <= _LONGEST and not token.startswith('"""'):
+            text = {'"': '\\"', "\\'": "'"}.get(token[1:-1], token[1:-1])
+            self._fragments[text] = max(weight, self._fragments.get(text, 0))
+        elif is_number(token) and (number := _number(token)) is not None:
+            near = Counter({number: weight, number + 1: weight / 2, number - 1: weight / 2})
+            self.boundaries |= {f"{each:g}" for each in near if weight > 2}
+            self._numbers |= {each: max(own, self._numbers.get(each, 0)) for each, own in near.items()}
+
+
+def _characters(text: str) -> list[str]:
+    return _CHARACTER.findall(text)
+
+
+def _number(token: str) -> float | None:
+    digits = token.replace("_", "").rstrip("lL")
+    if re.fullmatch(r"0[xX][0-9a-fA-F]+|0[bB][01]+|[1-9]\d*|0", digits):
+        return int(digits, 0)
+    return float(digits.rstrip("fFdD")) if re.fullmatch(r"\d*\.\d*[fFdD]?", digits) else None
+
+
+def _literals_in(scope: Scope) -> Iterator[tuple[int, str]]:
+    """With their lines. A named constant stands for the literals that define it."""
+    source, done = scope.source, 0
+    for node in walk(scope.node, prune=("string_literal",)):
+        if node.start_byte < done:
+            continue
+        if is_dull(source, node):
+            done = node.end_byte
+        elif node.type.endswith("_literal") and node.type != "class_literal":
+            yield source.line_of(node.start_byte), source.of(node)
+        elif node.type == "identifier" and source.of(node).isupper():
+            yield from ((source.line_of(node.start_byte), each) for each in _definition(scope, node))
+
+
+def _definition(scope: Scope, name: Node) -> list[str]:
+    around, text = name.parent, scope.source.of(name)
+    api = scope.api_for(around) if around and around.type == "field_access" else scope.unqualified
+    field: Field | None = api.fields.get(text)
+    code = scope.classes.index.readable_source(field.owner.path).text if field and field.owner.path else ""
+    found = re.search(rf"\b{re.escape(text)}\s*=(?!=)([^\r\n]{{0,300}})", code)
+    return [each for each in lex(found[1]) if is_literal(each) and each != "null"] if found else []

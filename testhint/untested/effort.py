@@ -1,0 +1,51 @@
+"""How hard to look, for a budget."""
+
+from typing import NamedTuple
+
+from testhint.budget import Budget
+
+_SHORT_BUDGET = 30
+
+
+class Effort(NamedTuple):
+    faults_tried: int
+    """Against the project's tests, over the whole change."""
+    survivors: int
+    """Of those, how many are enough for one method."""
+    seeds: int
+    first_rounds: int
+    """That each method gets before any gets more."""
+    rounds: int
+    patience: int
+    """Rounds in which nothing new happens."""
+    rounds_to_improve: int
+    """The same, once there is something to make a test of."""
+    witnesses: int
+    faults_matched: int
+    """That the witnesses are run against."""
+
+
+def effort_for(budget: Budget) -> Effort:
+    if budget.seconds < _SHORT_BUDGET:
+        return Effort(
+            faults_tried=8,
+            survivors=2,
+            seeds=6,
+            first_rounds=3,
+            rounds=8,
+            patience=2,
+            rounds_to_improve=0,
+            witnesses=6,
+            faults_matched=4,
+        )
+    return Effort(
+        faults_tried=120,
+        survivors=6,
+        seeds=14,
+        first_rounds=5,
+        rounds=40,
+        patience=10,
+        rounds_to_improve=4,
+        witnesses=20,
+        faults_matched=16,
+    )

@@ -1,0 +1,60 @@
+"""Keeps made-up arguments away from code that acts outside its own objects.
+
+The sandbox protects this run, but not the machine on which a suggested test is run later.
+"""
+
+import re
+from collections.abc import Iterable
+
+from testhint.index.members import Callee, Members
+from testhint.index.scope import Scope, scope_of
+from testhint.index.source import walk
+
+_OUTSIDE = re.compile(
+    r"\b(?:File(?:OutputStream|Writer|Channel|Utils)|RandomAccessFile|ProcessBuilder|DriverManager|Desktop"
+    r"|Preferences|\w*Socket(?:Channel)?|InetAddress|\w*Http\w*Client\w*|RestTemplate|WebClient|Transport)\b"
+    r"|\. (?:delete(?:OnExit|IfExists|Directory|Quietly|Recursively)|mkdirs?|renameTo|createNewFile|exec"
+    r"|halt|exit|open(?:Connection|Stream)|connect|sleep|addShutdownHook) \(|\. delete \( \)"
+    r"|Files \. (?:write|create|delete|move|copy|set|newOutput|newBufferedWriter|newByteChannel)"
+    r"|System \. (?:set|clear|in\b)|(?:Locale|TimeZone) \. setDefault"
+)
+_DEPTH = 4
+
+
+class Harm:
+    def __init__(self, members: Members) -> None:
+        self._members = members
+        self._known: dict[tuple[str | None, object], bool] = {}
+
+    def may_come_of(self, scopes: Iterable[Scope], depth: int = _DEPTH) -> bool:
+        return any(
+            _OUTSIDE.search(" ".join(scope.source.tokens(scope.node)))
+            or any(
+                self._of_callee(each, depth)
+                for each in filter(None, map(scope.callee, scope.calls_in(scope.node)))
+            )
+            for scope in scopes
+        )
+
+    def _of_callee(self, callee: Callee, depth: int) -> bool:
+        key = callee.owner.path, callee.symbol.span
+        if key not in self._known and depth and callee.owner.path:
+            self._known[key] = False
+            if body := scope_of(self._members, callee):
+                self._known[key] = _sets_static_field(body) or self.may_come_of([body], depth - 1)
+        return self._known.get(key, False)
+
+
+def _sets_static_field(method: Scope) -> bool:
+    """From one of its parameters. That would outlast the test, and change those that follow."""
+    parameters = {each.variable.name for each in method.locals if each.kind == "parameter"}
+    for node in walk(method.node) if parameters else ():
+        if node.type == "assignment_expression" and (right := node.child_by_field_name("right")):
+            field = method.unqualified.fields.get(method.source.field(node, "left").rpartition(".")[2])
+            if (
+                field
+                and "static" in field.symbol.modifiers
+                and parameters.intersection(method.source.tokens(right))
+            ):
+                return True
+    return False

@@ -1,0 +1,129 @@
+"""Finds the changed methods that no test notices, and closes each gap, the most valuable first."""
+
+from collections.abc import Sequence
+
+from testhint.flags.testrun import TestRun
+from testhint.judge.trials import Trial
+from testhint.ledger import Ledger
+from testhint.project import Project
+from testhint.untested.before import Before
+from testhint.untested.callers import callers_of
+from testhint.untested.closing import Closer, NewTest
+from testhint.untested.effort import effort_for
+from testhint.untested.gaps import GapFinder
+from testhint.untested.housing import Housing
+from testhint.untested.lab import Lab
+from testhint.untested.reporting import text_with
+from testhint.untested.search import Search
+from testhint.untested.starts import starts_for
+from testhint.untested.subjects import Subject
+
+_MOST_IN_HOOK = 3
+_MOST_NAMED = 5
+_MOST_TESTS_IN_NEW_FILE = 12
+_SECONDS_TO_CLOSE = 2.5
+
+
+class GapHunt:
+    def __init__(self, project: Project, ledger: Ledger, run: TestRun, before: Before | None) -> None:
+        self._project, self._ledger, self._run, self._before = project, ledger, run, before
+        self._budget, self._effort = project.budget, effort_for(project.budget)
+        self._finder, self._housing = GapFinder(run, project.budget), Housing(project.members)
+        self._lab = Lab(project.members, run.judge)
+        self._closer = Closer(
+            self._lab, self._finder, before.sources if before else None, project.budget, self._effort
+        )
+        self._found: dict[object, list[NewTest]] = {}
+        """By finding. All the tests of a new file make one."""
+
+    def run(self, subjects: Sequence[Subject]) -> list[list[NewTest]]:
+        """The tests of each finding."""
+        waiting = sorted(
+            filter(self._is_measured, subjects),
+            key=lambda each: (-self._finder.unreached_lines(each), -len(each.changed)),
+        )
+        tries, searches = self._effort.faults_tried // max(1, len(waiting)), list[Search]()
+        while waiting and not self._is_over:
+            subject = waiting.pop(0)
+            self._project.progress(f"Looking for what no test notices in {subject.title}")
+            if (search := self._search_for(subject, max(2, tries))) and not self._pursue(
+                search, self._effort.first_rounds, len(waiting)
+            ):
+                searches.append(search)
+        for rounds in range(
+            self._effort.first_rounds * 2,
+            self._effort.rounds + self._effort.first_rounds,
+            self._effort.first_rounds,
+        ):
+            searches = [each for each in searches if self._is_over or not self._pursue(each, rounds, 0)]
+        self._say_what_is_left(waiting, [each.gap.subject for each in searches if each.is_real_gap])
+        return list(self._found.values())
+
+    @property
+    def _is_over(self) -> bool:
+        return self._budget.spent or (self._project.is_hook and len(self._found) >= _MOST_IN_HOOK)
+
+    def _is_measured(self, subject: Subject) -> bool:
+        judge, path = self._run.judge, subject.source.path
+        if judge.lines_run([path], ()) is None:
+            self._ledger.skip(path, f"untested changes were not sought: {judge.why_no_coverage}")
+            return False
+        return True
+
+    def _search_for(self, subject: Subject, tries: int) -> Search | None:
+        if not (gap := self._finder.find(subject, tries, self._effort.survivors)):
+            if self._budget.spent:
+                self._say_what_is_left([subject], [])
+            return None
+        callers = callers_of(subject)
+        starts = starts_for(gap, callers, self._finder, self._housing, self._effort.seeds)
+        return Search(self._project, gap, callers, starts, self._lab, self._before)
+
+    def _pursue(self, search: Search, rounds: int, waiting: int) -> bool:
+        """Whether the gap is closed. `waiting` methods have yet to get their turn."""
+        enough = max(_SECONDS_TO_CLOSE, self._budget.remaining * waiting / (waiting + 2))
+        while not self._budget.spent and not self._has_searched_enough(search, rounds, enough):
+            search.run_round()
+        return bool(search.witnesses.best) and self._keep(self._closer.close(search))
+
+    def _has_searched_enough(self, search: Search, rounds: int, seconds_kept: float) -> bool:
+        effort = self._effort
+        if not search.witnesses.best:
+            return search.rounds >= rounds or search.idle_rounds >= effort.patience
+        is_due = (
+            self._budget.remaining < seconds_kept or search.rounds >= rounds + 2 * effort.rounds_to_improve
+        )
+        return is_due or search.idle_rounds >= min(
+            effort.rounds_to_improve, 1 if search.has_reached_all else 9
+        )
+
+    def _keep(self, tests: list[NewTest]) -> bool:
+        """The last run is of the whole class, exactly as the edits leave it."""
+        if not tests:
+            return False
+        home = tests[0].home
+        key = home if home.is_new else tests[0].gap.subject
+        tests = [*self._found.get(key, ()), *tests][:_MOST_TESTS_IN_NEW_FILE]
+        outcome = self._run.judge.run(Trial({home.source.path: text_with(tests)}, (home.test_id(None),)))
+        passed = {each.test.method for each in outcome.results if each.status == "passes"}
+        is_harmless = all(
+            each.test in self._run.failing for each in outcome.results if each.status == "fails"
+        )
+        if (
+            holds := is_harmless
+            and not self._budget.spent
+            and passed.issuperset(each.draft.scope.name for each in tests)
+        ):
+            self._found[key] = tests
+        return holds
+
+    def _say_what_is_left(self, unexamined: Sequence[Subject], unclosed: Sequence[Subject]) -> None:
+        for path in dict.fromkeys(each.source.path for each in unexamined):
+            why = self._budget.reason if self._budget.spent else f"the hook stops at {_MOST_IN_HOOK} tests"
+            self._ledger.skip(path, f"not all of it was searched for untested changes: {why}")
+        if unclosed:
+            more = f" and {len(unclosed) - _MOST_NAMED} more" * (len(unclosed) > _MOST_NAMED)
+            names = ", ".join(dict.fromkeys(each.title for each in unclosed[:_MOST_NAMED]))
+            self._ledger.note(
+                f"No test was found for what the related tests leave unchecked in {names}{more}."
+            )

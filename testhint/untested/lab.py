@@ -1,0 +1,198 @@
+"""Runs scenarios, and reads what each did."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from testhint.index.members import Members
+from testhint.judge.judge import Judge
+from testhint.judge.trials import Coverage, Failure, MethodVariant, Observation, Outcome
+from testhint.suggest.draft import Draft
+from testhint.suggest.layout import declarations
+from testhint.untested.homes import PROBE_NAME, Home
+from testhint.untested.scenario import Scenario
+from testhint.untested.subjects import Subject
+
+BLANKS = ("null", "false", "0", "0L", "0.0", '""')
+INTERACTION = "!"
+"""Starts the path of a call that a mock received."""
+_MEANT = re.compile(
+    r"\bthrow (?!new)|\b(?:require|check|validate|ensure|verify|notNull|notEmpty|isTrue|orElseThrow)\w*\("
+)
+_MEANT_NULL = re.compile(r"[nN]o[nt]Null\(")
+_UNLINKED = re.compile(
+    r"(?:NoSuchMethod|NoSuchField|NoClassDefFound|AbstractMethod|IncompatibleClassChange)Error"
+)
+_NO_VERDICT = ("timeout", "exit", "crash", "java.lang.OutOfMemoryError")
+
+
+class Part(NamedTuple):
+    """Something that a test can read."""
+
+    root: str
+    """A variable, or nothing for the act's result."""
+    path: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    status: Literal["returned", "threw", "broke", "does-not-compile", "unknown"]
+    """`broke`: it failed before the act. `unknown`: it hung, or did not run."""
+    values: Mapping[Part, Observation] = field(default_factory=dict)
+    failure: Failure | None = None
+    coverage: Coverage = field(default_factory=Coverage)
+
+    @property
+    def exception(self) -> str:
+        return self.failure.exception if self.failure else ""
+
+    def lines_of(self, subject: Subject) -> frozenset[int]:
+        """Those that ran. Coverage misses a line whose call throws."""
+        covered = (line for path, line in self.coverage.lines if path == subject.source.path)
+        return subject.lines.intersection((*covered, *self._frames_in(subject)))
+
+    def line_of_throw(self, subject: Subject) -> int | None:
+        """Where in the subject's file the exception came through first."""
+        return next(iter(self._frames_in(subject)), None)
+
+    def _frames_in(self, subject: Subject) -> list[int]:
+        outer = subject.scope.owner.symbol.binary_name.partition("$")[0]
+        frames = self.failure.frames if self.failure else ()
+        return [line for name, line in frames if name.partition("$")[0] == outer]
+
+    def shared_with(self, again: "Reading") -> "Reading | None":
+        """What a second run showed too."""
+        if (self.status, self.exception) != (again.status, again.exception):
+            return None
+        return replace(
+            self,
+            values={part: each for part, each in self.values.items() if not self.disagrees_on(part, again)},
+        )
+
+    def disagrees_on(self, part: Part, other: "Reading") -> bool:
+        """Whether a check of the part, written from this reading, would fail in the other."""
+        if other.status != "returned":
+            return other.status in ("threw", "broke")
+        return part not in other.values or content(other.values[part]) != content(self.values[part])
+
+    def disagrees(self, other: "Reading") -> bool:
+        if self.status == "threw":
+            return other.status == "returned" or (
+                other.status == "threw" and other.exception != self.exception
+            )
+        return other.status in ("threw", "broke") or any(
+            self.disagrees_on(part, other) for part in self.values
+        )
+
+
+class Lab:
+    def __init__(self, members: Members, judge: Judge) -> None:
+        self.members = members
+        self.judge = judge
+
+    def read(
+        self,
+        scenarios: Sequence[Scenario],
+        main: Mapping[str, str] = {},
+        *,
+        cover: Sequence[str] = (),
+        perturbed: bool = False,
+    ) -> list[Reading]:
+        """`main` is main files that take the place of the tree's."""
+        groups = defaultdict[object, list[Scenario]](list)
+        for scenario in scenarios:
+            groups[scenario.home, scenario.extends].append(scenario)
+        readings: dict[Scenario, Reading] = {}
+        for group in groups.values():
+            # Drafts with the same imports share a compile.
+            drafts = list(map(_probing, group))
+            imports = tuple(sorted({name for each in drafts for name in imports_of(group[0].home, each)}))
+            outcomes = self.run(
+                group[0],
+                [replace(each, imports=imports) for each in drafts],
+                main,
+                cover=cover,
+                perturbed=perturbed,
+            )
+            readings |= {each: _reading(each, outcome) for each, outcome in zip(group, outcomes, strict=True)}
+        return [readings[each] for each in scenarios]
+
+    def run(
+        self,
+        like: Scenario,
+        drafts: Sequence[Draft],
+        main: Mapping[str, str] = {},
+        *,
+        cover: Sequence[str] = (),
+        perturbed: bool = False,
+    ) -> list[Outcome]:
+        """Each draft stands where the scenario's test would."""
+        home, old = like.home, like.extends
+        return self.judge.run_variants(
+            home.test_id(old.name if old else PROBE_NAME),
+            old.node.byte_range if old else (home.place, home.place),
+            [MethodVariant(each.declaration, declarations(each.imports)) for each in drafts],
+            sources={**main, **({home.source.path: home.source.text} if home.is_new else {})},
+            perturbed=perturbed,
+            cover=cover,
+        )
+
+    def is_meant(self, reading: Reading) -> bool:
+        """Whether main code threw on purpose. An accident is nothing to pin."""
+        thrown = re.split(r"[.$]", reading.exception)[-1]
+        for class_name, line in (
+            reading.failure.frames[:1] if reading.failure and not thrown.endswith("Error") else ()
+        ):
+            declared = self.members.classes.find(class_name.partition("$")[0])
+            if declared and declared.is_main:
+                text = self._line(declared.path, line)
+                return f"new {thrown}(" in text or bool(
+                    (_MEANT_NULL if thrown == "NullPointerException" else _MEANT).search(text)
+                )
+        return False
+
+    def _line(self, path: str | None, line: int) -> str:
+        return "".join(self.members.classes.index.readable_source(path or "").lines[line - 1 : line])
+
+
+def imports_of(home: Home, draft: Draft) -> tuple[str, ...]:
+    return tuple(sorted(set(home.imports_for(draft.before))))
+
+
+def _probing(scenario: Scenario) -> Draft:
+    act = f"testhint.Probe.explore({scenario.act});" if scenario.result else f"{scenario.act};"
+    watching = "".join(f"testhint.Probe.explore({name});" for name in scenario.watched)
+    return scenario.set_up.extended(f"testhint.Probe.see(0);{act}{watching}")
+
+
+def _reading(scenario: Scenario, outcome: Outcome) -> Reading:
+    result = next(iter(outcome.results), None)
+    if outcome.status == "does-not-compile" or (
+        result and result.failure and _UNLINKED.search(result.failure.exception)
+    ):
+        return Reading("does-not-compile")
+    if (
+        not result
+        or outcome.status not in ("passes", "fails")
+        or (result.failure and result.failure.exception in _NO_VERDICT)
+    ):
+        return Reading("unknown")
+    roots, seen = [""] * bool(scenario.result) + scenario.watched, outcome.observations[1:]
+    if result.failure or len(seen) != len(roots):
+        is_in_act = len(outcome.observations) == 1 and scenario.act and result.failure
+        return Reading("threw" if is_in_act else "broke", {}, result.failure, result.coverage)
+    values = {
+        Part(root, path): each
+        for root, whole in zip(roots, seen, strict=True)
+        for path, each in (("", whole), *whole.parts)
+    }
+    return Reading("returned", values, None, result.coverage)
+
+
+def content(seen: Observation) -> object:
+    """Which class of list or map it is makes no difference to a test."""
+    if seen.literal or seen.elements is not None:
+        return seen.literal, tuple(map(content, seen.elements or ()))
+    return "" if seen.type_name.startswith("java.") or "$" in seen.type_name else seen.type_name

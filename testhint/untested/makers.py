@@ -1,0 +1,218 @@
+"""The ways in which a test could come by an object of some type."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from testhint.index.classes import Declared
+from testhint.index.index import is_test_path, nearest_first
+from testhint.index.members import Callee, is_visible
+from testhint.index.routines import Tokens
+from testhint.index.symbols import Type
+from testhint.index.tokens import is_name
+from testhint.suggest.assertions import argument_spans
+from testhint.suggest.rendering import render
+from testhint.untested.homes import Home
+
+_MOST_FILES_SEARCHED = 12
+_MOST_TESTS_SEARCHED = 4
+_MOST_EXAMPLES = 8
+_LONGEST_EXAMPLE = 90
+_FINISHERS = ("build", "get", "create")
+
+
+class Way(NamedTuple):
+    """A call to make, or a whole expression."""
+
+    callee: Callee | None = None
+    code: str = ""
+    finisher: str = ""
+    """Where the call gives a builder, the method that ends the chain."""
+
+
+class Makers:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._members = home.members
+        self._classes = home.members.classes
+        self.ways = cache(self._ways)
+        self.callable_on = cache(self._callable_on)
+
+    def is_a(self, value: Type, wanted: Type) -> bool:
+        """Unlike `Members.fits`, only where the source shows it."""
+        ancestors = self._classes.ancestors(Type(value.name, value.arguments))
+        return value.dimensions == wanted.dimensions and any(
+            each.name == wanted.name for _, each in ancestors
+        )
+
+    def may_name(self, declared: Declared) -> bool:
+        is_near = declared.file.package == self._home.owner.file.package
+        return all(
+            "private" not in each.symbol.modifiers
+            and (is_near or "public" in each.symbol.modifiers or self._is_in_interface(each))
+            for each in self._classes.outward(declared)
+        )
+
+    def may_call(self, callee: Callee) -> bool:
+        owner = callee.owner.symbol
+        is_inner = (
+            owner.name != owner.binary_name and owner.kind == "class" and "static" not in owner.modifiers
+        )
+        is_closed = (
+            owner.kind not in ("class", "record")
+            or "abstract" in owner.modifiers
+            or (is_inner and not self._is_in_interface(callee.owner))
+        )
+        return is_visible(callee, self._home.owner) and not (callee.symbol.name == "new" and is_closed)
+
+    def _callable_on(self, of: Type) -> list[Callee]:
+        """The project's methods that a test may call on a value of this type."""
+        methods = (each for overloads in self._members.of(of).methods.values() for each in overloads)
+        return [
+            each
+            for each in methods
+            if each.owner.is_main and is_instance_method(each) and self.may_call(each)
+        ]
+
+    def _is_in_interface(self, declared: Declared) -> bool:
+        return any(each.symbol.kind == "interface" for each in islice(self._classes.outward(declared), 1, 2))
+
+    def _ways(self, of: Type) -> dict[Way, float]:
+        """Each with its weight."""
+        declared = self._classes.find(of.name)
+        examples = list(islice(dict.fromkeys(self._examples(of)), _MOST_EXAMPLES))
+        helpers = (
+            each
+            for overloads in self._members.unqualified(self._home.owner).methods.values()
+            for each in overloads
+        )
+        ways = {Way(code=each): 3 / len(examples) for each in examples}
+        ways |= {
+            Way(each): 2.0
+            for each in helpers
+            if each.owner.path
+            and not each.owner.is_main
+            and each.symbol.name != "new"
+            and self.is_a(each.returns(), of)
+        }
+        if declared and (declared.path or declared.symbol.kind == "enum"):
+            own = dict(self._own_ways(declared, of))
+            ways |= own or dict(self._ways_of_others(declared, of))
+        return ways
+
+    def _own_ways(self, declared: Declared, of: Type) -> Iterator[tuple[Way, float]]:
+        if not self.may_name(declared):
+            return
+        api = self._members.of(of if of.name == declared.symbol.name else declared.type)
+        for field in api.fields.values():
+            if (
+                "static" in field.symbol.modifiers
+                and is_visible(field, self._home.owner)
+                and self.is_a(field.type, of)
+            ):
+                yield Way(code=f"{self._home.name_of(declared.type)}.{field.symbol.name}"), 1
+        makers = [
+            each for overloads in api.methods.values() for each in overloads if not is_instance_method(each)
+        ]
+        for inner in self._classes.in_file(declared.path).values() if declared.path else ():
+            if (
+                inner is not declared
+                and inner.symbol.simple_name.endswith("Builder")
+                and self.may_name(inner)
+            ):
+                makers += self._members.of(inner.type).methods.get("new", ())
+        for callee in filter(self.may_call, makers if declared.symbol.kind != "enum" else ()):
+            made = made_by(callee)
+            weight = (0.2 if "@Deprecated" in callee.symbol.modifiers else 2) * (
+                1 if "public" in callee.symbol.modifiers else 0.5
+            )
+            weight /= (
+                1 + len(callee.parameters) / 3 + 3 * sum(each.name == of.name for each in callee.parameters)
+            )
+            if self.is_a(made, of):
+                yield Way(callee), weight
+            elif finisher := next(
+                (
+                    each
+                    for each in self.callable_on(made)
+                    if each.symbol.name in _FINISHERS
+                    and not each.parameters
+                    and self.is_a(each.returns(), of)
+                ),
+                None,
+            ):
+                yield Way(callee, finisher=finisher.symbol.name), weight
+
+    def _ways_of_others(self, declared: Declared, of: Type) -> Iterator[tuple[Way, float]]:
+        """Subclasses, and methods that return one."""
+        users = nearest_first(
+            self._classes.index.mentioning(declared.symbol.simple_name), declared.path or ""
+        )
+        for path in users[:_MOST_FILES_SEARCHED]:
+            for other in filter(self.may_name, self._classes.in_file(path).values()):
+                if other is not declared and self.is_a(other.type, of):
+                    yield from self._own_ways(other, of)
+                elif other.is_main and other is not declared:
+                    methods = (
+                        each
+                        for overloads in self._members.of(other.type).methods.values()
+                        for each in overloads
+                    )
+                    yield from (
+                        (Way(each), 0.5)
+                        for each in methods
+                        if each.owner is other
+                        and self.may_call(each)
+                        and each.returns().name == of.name
+                        and not each.returns().dimensions
+                    )
+
+    def _examples(self, of: Type) -> Iterator[str]:
+        """Expressions that the project's tests make one with, and that need nothing around them."""
+        index, name = self._classes.index, of.simple_name
+        paths = nearest_first(filter(is_test_path, index.mentioning(name)), self._home.source.path)
+        for path in paths[:_MOST_TESTS_SEARCHED]:
+            found = [
+                each
+                for routine in index.routines(path)
+                for statement in routine.statements
+                if name in statement
+                for each in _making(statement, name)
+            ]
+            if usable := [
+                code
+                for each in found
+                if _stands_alone(each) and len(code := render(each)) <= _LONGEST_EXAMPLE
+            ]:
+                self._home.learn_from(index.symbols(path))
+                yield from usable
+
+
+def is_instance_method(callee: Callee) -> bool:
+    return callee.symbol.name != "new" and "static" not in callee.symbol.modifiers
+
+
+def made_by(callee: Callee) -> Type:
+    return callee.owner.type if callee.symbol.name == "new" else callee.returns()
+
+
+def _making(statement: Tokens, name: str) -> Iterator[Tokens]:
+    start = statement[0] == "final"
+    if statement[start] == name and statement[start + 2 : start + 3] == ("=",):
+        yield statement[start + 3 : -1]
+    for at in range(len(statement) - 3):
+        if statement[at : at + 3] == ("new", name, "("):
+            spans = argument_spans(statement, at + 2)
+            yield statement[at : spans[-1].stop + 1 if spans else at + 4]
+
+
+def _stands_alone(code: Tokens) -> bool:
+    names = (
+        token for before, token in zip(("", *code), code, strict=False) if is_name(token) and before != "."
+    )
+    return (
+        "(" in code
+        and "{" not in code
+        and all(each[0].isupper() and (not each.isupper() or len(each) < 5) for each in names)
+    )

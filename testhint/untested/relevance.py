@@ -1,0 +1,58 @@
+"""How likely a call is to make a difference to a changed method, or to show one that it made."""
+
+from collections.abc import Collection, Iterable
+from functools import cache
+
+from testhint.index.members import Callee
+from testhint.index.tokens import is_name, lex, words
+from testhint.untested.makers import Way
+from testhint.untested.subjects import Subject
+
+_EMPTY_WORDS = frozenset(("get", "set", "is", "has", "with", "add", "to", "of", "new", "string", "value"))
+
+
+class Relevance:
+    def __init__(self, subject: Subject, new_names: Collection[str]) -> None:
+        self._members = subject.scope.members
+        self._owner = subject.scope.owner
+        self._new_names = new_names
+        changed = lex("".join(subject.source.lines[line - 1] for line in sorted(subject.changed)))
+        self._changed = {subject.name, *filter(is_name, changed)}
+        self._named = {
+            token for each in subject.bodies for token in subject.source.tokens(each.node) if is_name(token)
+        }
+        self._changed_words, self._words = _telling(self._changed), _telling(self._named)
+        self._fields = self._named.intersection(subject.scope.unqualified.fields)
+        self.of = cache(self._of)
+
+    def among(self, callees: Iterable[Callee]) -> dict[Callee, float]:
+        return {each: self.of(each) for each in callees}
+
+    def of_way(self, way: Way) -> float:
+        if way.callee:
+            return 1 + 2 * any(self.of_name(each.name) > 1 for each in way.callee.symbol.parameters)
+        constant = way.code.rpartition(".")[2]
+        return (
+            8
+            if constant in self._changed or constant in self._new_names
+            else 3
+            if constant in self._named
+            else 1
+        )
+
+    def of_name(self, name: str) -> float:
+        own = _telling([name])
+        share = max(2 * len(own & self._changed_words), len(own & self._words)) / max(1, len(own))
+        return 1 + 3 * share * share + 8 * (name in self._new_names)
+
+    def _of(self, callee: Callee) -> float:
+        is_kin = callee.owner.path == self._owner.path
+        shared = self._fields.intersection(
+            self._members.code_of(callee.owner, callee.symbol) if is_kin else ()
+        )
+        weight = self.of_name(callee.symbol.name) + 3 * bool(shared) + 5 * bool(shared & self._changed)
+        return weight / 5 if "@Deprecated" in callee.symbol.modifiers else weight
+
+
+def _telling(names: Iterable[str]) -> set[str]:
+    return {word.removesuffix("s") for name in names for word in words(name) if word not in _EMPTY_WORDS}

@@ -1,0 +1,158 @@
+"""A test in the making: statements that set the scene, and one call whose outcome is watched."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tree_sitter import Node
+
+from testhint.index.members import is_primitive, unboxed
+from testhint.index.routines import Tokens
+from testhint.index.scope import Scope
+from testhint.index.source import parts
+from testhint.index.symbols import STRING, UNKNOWN, Type
+from testhint.index.tokens import count_variable, lex
+from testhint.suggest.adaptation import declared_name
+from testhint.suggest.draft import Draft
+from testhint.untested.homes import Home
+
+_MOST_WATCHED = 4
+
+
+@dataclass(frozen=True)
+class Scenario:
+    home: Home
+    steps: tuple[str, ...]
+    act: str
+    """An expression. It is empty where an old test is extended."""
+    extends: Scope | None = None
+    """The old test whose end is watched, in place of steps."""
+
+    @cached_property
+    def set_up(self) -> Draft:
+        """The test up to the act."""
+        if self.extends:
+            return Draft.at(self.extends, self.extends.node.end_byte - 1)
+        return self.written_into(self.home.blank(throws="Throwable"))
+
+    def written_into(self, blank: Draft) -> Draft:
+        return replace(blank, before=blank.before + "".join(blank.lead + each for each in self.steps))
+
+    @cached_property
+    def draft(self) -> Draft:
+        return self.set_up.extended(f"{self.act};") if self.act else self.set_up
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """One for each step, and one for the act, if all parse."""
+        return parts(self.draft.scope.node.child_by_field_name("body"))
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return lex(self.set_up.before) if self.extends else lex(" ".join((*self.steps, self.act)))
+
+    @property
+    def is_sound(self) -> bool:
+        return bool(self.extends) or (
+            not self.draft.scope.node.has_error and len(self.nodes) == len(self.steps) + 1
+        )
+
+    @property
+    def call(self) -> Node | None:
+        return parts(self.nodes[-1])[0] if self.act else None
+
+    @cached_property
+    def result(self) -> Type | None:
+        """None where the act has no value, or the source cannot tell whether it has."""
+        call, scope = self.call, self.draft.scope
+        if not call or (call.type == "method_invocation" and not scope.callee(call)):
+            return None
+        return of if (of := scope.type_of(call)).name != "void" else None
+
+    @cached_property
+    def watched(self) -> list[str]:
+        """The variables whose state the act may change, those that it names first."""
+        variables = self.draft.variables
+        named = (*lex(self.act), *reversed(self.tokens), *([] if self.extends else self.home.mocks))
+        names = dict.fromkeys(name for name in named if name in variables)
+        is_whole_test = bool(self.extends)
+        return [
+            name for name in names if not name.isupper() and (is_whole_test or has_state(variables[name]))
+        ][:_MOST_WATCHED]
+
+    @cached_property
+    def cost(self) -> float:
+        """How much there is to read."""
+        if self.extends:
+            return 0
+        return (
+            4 * len(self.steps)
+            + len(self.tokens) / 4
+            + sum(map(len, self.tokens)) / 30
+            + 3 * self.tokens.count("null")
+            + sum(map(self.tokens.count, ('""', "0", "-")))
+        )
+
+    @cached_property
+    def changeable(self) -> list[str]:
+        """The objects that it names and that are its own to change."""
+        held = self.variables_before(len(self.steps))
+        is_shared = self.home.static_fields.__contains__
+        return [
+            name for name, of in held.items() if name in self.tokens and has_state(of) and not is_shared(name)
+        ]
+
+    @cached_property
+    def mocks(self) -> list[str]:
+        made = {declared_name(tokens) for tokens in map(lex, self.steps) if "mock" in tokens}
+        return [
+            name for name in self.variables_before(len(self.steps)) if name in made or name in self.home.mocks
+        ]
+
+    def variables_before(self, place: int) -> dict[str, Type]:
+        """The oldest first."""
+        scope = self.draft.scope
+        offset = self.nodes[place].start_byte if place < len(self.nodes) else len(self.draft.before)
+        return self.home.fixtures | {
+            name: scope.type_of_variable(each) for name, each in scope.locals_at(offset).items()
+        }
+
+    def first_handing_on(self, name: str) -> int:
+        """The place of the first step that passes the variable to something."""
+        handing = (
+            at for at, step in enumerate(self.steps) if re.search(rf"[(,]\s*{re.escape(name)}\s*[,)]", step)
+        )
+        return next(handing, len(self.steps))
+
+    def place_of(self, node: Node) -> int:
+        return next(at for at, each in enumerate(self.nodes) if node.end_byte <= each.end_byte)
+
+    def with_text(self, span: tuple[int, int], text: str) -> "Scenario":
+        """With the text in place of a span of the draft."""
+        code = self.draft.declaration
+        pieces = [
+            code[each.start_byte : span[0]] + text + code[span[1] : each.end_byte]
+            if each.start_byte <= span[0] < each.end_byte
+            else code[each.start_byte : each.end_byte]
+            for each in self.nodes
+        ]
+        return replace(self, steps=tuple(pieces[:-1]), act=pieces[-1].removesuffix(";"))
+
+    def without(self, place: int) -> "Scenario | None":
+        """Without a step and those that need it. None if the act does."""
+        kept, lost = list(self.steps[:place]), {declared_name(lex(self.steps[place]))}
+        for step in self.steps[place + 1 :]:
+            if _names_any(step, lost):
+                lost.add(declared_name(lex(step)))
+            else:
+                kept.append(step)
+        return None if _names_any(self.act, lost) else replace(self, steps=tuple(kept))
+
+
+def _names_any(code: str, variables: Iterable[str | None]) -> bool:
+    return any(count_variable(lex(code), name) for name in variables if name)
+
+
+def has_state(of: Type) -> bool:
+    return of == UNKNOWN or not (of == STRING or is_primitive(Type(unboxed(of))))

@@ -1,0 +1,204 @@
+"""Varies scenarios, round by round, towards the lines of a gap. Coverage says which came closer."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+
+from testhint.project import Project
+from testhint.untested.before import Before
+from testhint.untested.callers import Caller
+from testhint.untested.chance import pick
+from testhint.untested.comparison import Comparison, Witness
+from testhint.untested.constants import Constants
+from testhint.untested.gaps import Gap
+from testhint.untested.harm import Harm
+from testhint.untested.homes import Home
+from testhint.untested.lab import Lab, Reading
+from testhint.untested.makers import Makers
+from testhint.untested.proposals import proposed_for
+from testhint.untested.relevance import Relevance
+from testhint.untested.scenario import Scenario
+from testhint.untested.sketch import Kit
+from testhint.untested.steering import Steering
+from testhint.untested.subjects import UNDO
+from testhint.untested.witnesses import Witnesses
+
+_ROUND = 24
+"""Scenarios, which is one compile."""
+_ATTEMPTS = 150
+_MOST_STEPS = 16
+_ROUNDS_BETWEEN_PROPOSALS = 4
+
+
+@dataclass(eq=False)
+class _Parent:
+    scenario: Scenario
+    promise: float
+    uses: int = 0
+
+
+class Search:
+    def __init__(
+        self,
+        project: Project,
+        gap: Gap,
+        callers: Sequence[Caller],
+        starts: dict[Home, list[Scenario]],
+        lab: Lab,
+        before: Before | None,
+    ) -> None:
+        self.gap = gap
+        self.rounds = 0
+        self.idle_rounds = 0
+        """Since anything new was seen."""
+        self._project, self._lab, self._starts = project, lab, starts
+        self._chance = Random(gap.subject.title)
+        self._harm = Harm(project.members)
+        self._may_vary = not self._harm.may_come_of(gap.subject.bodies)
+        self._tried: set[Scenario] = set()
+        self._parents: dict[object, _Parent] = {}
+        self._probes: set[tuple[str, int]] = set()
+        constants = Constants(gap.subject, (each.scope for each in callers if each.distance), self._chance)
+        comparison = Comparison(gap.subject, lab, before)
+        self.witnesses = Witnesses(gap, comparison, next(iter(starts), None), constants.boundaries)
+        self.relevance = relevance = Relevance(gap.subject, before.new_names if before else ())
+        names = {each.scope.name for each in callers}
+        for home in starts:
+            routines = project.index.routines(home.source.path)
+            constants.learn_from((statement for each in routines for statement in each.statements), names)
+        self._steering = {
+            home: Steering(Kit(self._chance, constants, Makers(home), relevance), callers) for home in starts
+        }
+
+    @property
+    def has_reached_all(self) -> bool:
+        """Every branch of the gap's lines."""
+        path = self.gap.subject.source.path
+        probes = self.gap.probes.union(*(each.now.coverage.probes for each in self.witnesses.best))
+        states = (self._lab.judge.lines_run([path], probes) or {}).items()
+        return all(
+            each.ran and each.branches_taken == each.branches
+            for (_, line), each in states
+            if line in self.gap.lines
+        )
+
+    @property
+    def is_real_gap(self) -> bool:
+        """Whether it is worth a mention unclosed. A fault that survives may be one that changes nothing."""
+        is_never_run = self.gap.subject.is_new_logic and any(map(self.gap.is_unreached, self.gap.faults))
+        return is_never_run or (
+            self.witnesses.comparison.has_seen_difference and self.gap.faults[0].kind == UNDO
+        )
+
+    def run_round(self) -> None:
+        scenarios = self._first() if not self.rounds else self._next()
+        self.rounds += 1
+        self.idle_rounds += 1 if scenarios else _ROUND
+        readings = self._lab.read(scenarios, cover=[self.gap.subject.source.path])
+        claims = list(map(Witness, scenarios, readings))
+        for each in claims:
+            self._learn(each.scenario, each.now)
+        known = {probe for each in self.witnesses.best for probe in each.now.coverage.probes}
+        for witness in self.witnesses.consider(list(filter(self._may_show_gap, claims))):
+            self.idle_rounds *= known.issuperset(witness.now.coverage.probes)
+            if parent := self._parents.get(_way(witness.scenario, witness.now)):
+                parent.scenario, parent.promise = witness.scenario, 30
+
+    def _may_show_gap(self, claim: Witness) -> bool:
+        is_sound = claim.now.status == "returned" or (
+            claim.now.status == "threw" and self._lab.is_meant(claim.now)
+        )
+        return is_sound and not self.gap.lines.isdisjoint(claim.now.lines_of(self.gap.subject))
+
+    def _learn(self, scenario: Scenario, reading: Reading) -> None:
+        if scenario.extends or reading.status not in ("returned", "threw"):
+            return
+        lines = reading.lines_of(self.gap.subject)
+        if not self._probes.issuperset(reading.coverage.probes):
+            self.idle_rounds *= bool(self.witnesses.best)
+            self._probes |= reading.coverage.probes
+        nearness = (3 + 6 * len(lines) / len(self.gap.subject.lines)) * bool(lines) + 6 * bool(
+            lines & self.gap.lines
+        )
+        promise = (0.3 + nearness) / (3 if reading.failure else 1)
+        known = self._parents.setdefault(_way(scenario, reading), _Parent(scenario, promise))
+        if scenario.cost < known.scenario.cost and known.promise <= promise:
+            known.scenario = scenario
+
+    def _first(self) -> list[Scenario]:
+        found = []
+        for place, (home, seeds) in enumerate(self._starts.items()):
+            found += self._fresh(iter(seeds), len(seeds), is_own_work=False)
+            if place == 0 or not seeds:
+                found += self._fresh(self._entering(home, seeds), max(_ROUND // 2, _ROUND - len(seeds)))
+        return found
+
+    def _entering(self, home: Home, seeds: Sequence[Scenario]) -> Iterator[Scenario | None]:
+        bases = [each for each in seeds if not each.extends and each.is_sound]
+        for _ in range(_ATTEMPTS):
+            base = (
+                self._chance.choice(bases)
+                if bases and self._chance.random() < 0.4
+                else Scenario(home, (), "")
+            )
+            yield self._steering[home].entering(base)
+
+    def _next(self) -> list[Scenario]:
+        if not self._starts:
+            return []
+        weights = {
+            each: each.promise / (8 + each.scenario.cost) / (1 + each.uses / 10)
+            for each in self._parents.values()
+        }
+        # One test class a round, since each costs a compile.
+        home = (
+            pick(self._chance, weights).scenario.home
+            if weights and self._chance.random() < 0.85
+            else self._chance.choice(list(self._starts))
+        )
+        weights = {each: weight for each, weight in weights.items() if each.scenario.home is home}
+        found = self._fresh(self._entering(home, self._starts[home]), _ROUND // 6 if weights else _ROUND)
+        if (
+            self.rounds % _ROUNDS_BETWEEN_PROPOSALS == _ROUNDS_BETWEEN_PROPOSALS - 1
+            and not self.has_reached_all
+        ):
+            base = pick(self._chance, weights).scenario if weights else Scenario(home, (), "")
+            found += self._fresh(
+                proposed_for(self._project.proposer, base, self.gap.subject.name), _ROUND // 3
+            )
+        return found + self._fresh(
+            (self._child(pick(self._chance, weights)) for _ in range(_ATTEMPTS if weights else 0)),
+            _ROUND - len(found),
+        )
+
+    def _child(self, parent: _Parent) -> Scenario | None:
+        steering = self._steering[parent.scenario.home]
+        child = steering.varied(parent.scenario)
+        parent.uses += bool(child)
+        while child and child.is_sound and self._chance.random() < 0.35:
+            child = steering.varied(child) or child
+        return child
+
+    def _fresh(
+        self, scenarios: Iterator[Scenario | None], count: int, *, is_own_work: bool = True
+    ) -> list[Scenario]:
+        def is_fresh(scenario: Scenario) -> bool:
+            is_new = scenario not in self._tried and len(scenario.steps) <= _MOST_STEPS
+            self._tried.add(scenario)
+            return (
+                is_new
+                and scenario.is_sound
+                and not (is_own_work and self._harm.may_come_of([scenario.draft.scope]))
+            )
+
+        return list(
+            islice(
+                filter(is_fresh, filter(None, scenarios)), count if self._may_vary or not is_own_work else 0
+            )
+        )
+
+
+def _way(scenario: Scenario, reading: Reading) -> object:
+    """The same for scenarios that go the same way through the changed file."""
+    return scenario.home, reading.exception, reading.coverage.probes

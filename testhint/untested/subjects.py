@@ -1,0 +1,146 @@
+"""The changed methods and constants of main code that deserve a test."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from tree_sitter import Node
+
+from testhint.flags.fixes import Fix
+from testhint.index.declarations import METHODS
+from testhint.index.members import Members
+from testhint.index.routines import SIMPLE_STATEMENTS
+from testhint.index.scope import Scope, scopes_in
+from testhint.index.source import Source, enclosing, parts, walk
+from testhint.index.tokens import lex
+from testhint.suggest.faults import faults_of, is_dull
+from testhint.targets import Target
+from testhint.untested.before import Before
+
+UNDO = "undo"
+"""The kind of fault that puts the old code back."""
+_DULL_NAMES = ("toString", "hashCode", "main", "finalize", "serialVersionUID")
+_PLAIN_STATEMENT = re.compile(
+    r"(?:return |(?:this \. )?\w+ = )(?:this \. )?\w+ ;|(?:super|this) \( [\w ,]*\) ;"
+)
+_FIELDS = ("field_declaration", "constant_declaration")
+_HEADS = ("if_statement", "while_statement", "do_statement", "for_statement")
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    scope: Scope
+    changed: frozenset[int]
+    faults: tuple[Fix, ...]
+    """On the changed lines."""
+    is_new_logic: bool
+    """Whether it is more than code from elsewhere under a new name."""
+
+    @property
+    def source(self) -> Source:
+        return self.scope.source
+
+    @property
+    def is_field(self) -> bool:
+        return self.scope.node.type in _FIELDS
+
+    @cached_property
+    def name_node(self) -> Node:
+        node = self.scope.node.child_by_field_name("declarator") or self.scope.node
+        return node.child_by_field_name("name") or node
+
+    @property
+    def name(self) -> str:
+        return self.source.of(self.name_node)
+
+    @property
+    def title(self) -> str:
+        owner = self.scope.owner.symbol.simple_name
+        return f"new {owner}" if self.name == owner else f"{owner}.{self.name}"
+
+    @cached_property
+    def bodies(self) -> list[Scope]:
+        """The code that shows its behaviour: the method itself, or those that read the field."""
+        if not self.is_field:
+            return [self.scope]
+        methods = (each for each in scopes_in(self.scope.members, self.source) if each.node.type in METHODS)
+        return [each for each in methods if self.name in self.source.tokens(each.node)]
+
+    @cached_property
+    def lines(self) -> frozenset[int]:
+        return frozenset(line for each in self.bodies for line in self.source.lines_of(each.node))
+
+    @property
+    def changed_span(self) -> tuple[int, int]:
+        """Its name, or else the first line that changed."""
+        first = min(self.changed)
+        return (
+            self.name_node.byte_range
+            if self.source.line_of(self.name_node.start_byte) in self.changed
+            else self.span_of_line(first)
+        )
+
+    def span_of_line(self, line: int) -> tuple[int, int]:
+        start, text = self.source.line_starts[line - 1], self.source.lines[line - 1]
+        return start + len(text) - len(text.lstrip()) if text.strip() else start, start + len(text.rstrip())
+
+    def with_fault(self, fault: Fix) -> dict[str, str]:
+        return {fault.path: fault.applied_to(self.source)}
+
+    def lines_of(self, fault: Fix) -> frozenset[int]:
+        """A test that runs none of these cannot notice the fault."""
+        if fault.kind == UNDO or self.is_field:
+            return self.lines
+        node = self.source.node_at(fault.start, fault.end)
+        whole = node if node.type in SIMPLE_STATEMENTS else enclosing(node, (*SIMPLE_STATEMENTS, *_HEADS))
+        if whole and whole.type in _HEADS:
+            whole = whole.child_by_field_name("condition")
+        return frozenset((*self.source.lines_of(whole or node), self.source.line_of(fault.start)))
+
+
+def subjects_of(members: Members, target: Target, before: Before | None) -> Iterator[Subject]:
+    """With no `before`, every method is one."""
+    source = target.source
+    for scope in scopes_in(members, source, target.touched):
+        if scope.node.type not in (*METHODS, *_FIELDS) or scope.node.has_error or _is_plain(scope):
+            continue
+        old = before.text_of(scope) if before else None
+        if (scope.node.type in _FIELDS and old is None) or (before and before.had_same_logic(scope)):
+            continue
+        faults = [each for each in faults_of(scope) if source.line_of(each.start) in target.lines]
+        if old is not None and _differs_beyond_dull_code(scope, old):
+            faults.insert(0, Fix(source.path, scope.node.start_byte, source.of(scope.node), old, UNDO))
+        changed = _changed(scope, target.lines) or _changed(scope, target.touched)
+        subject = Subject(scope, changed, tuple(faults), not (before and before.is_rewritten(scope)))
+        if faults and subject.bodies and subject.name not in _DULL_NAMES:
+            yield subject
+
+
+def _changed(scope: Scope, lines: Collection[int]) -> frozenset[int]:
+    return frozenset(line for line in scope.source.lines_of(scope.node) if line in lines)
+
+
+def _is_plain(scope: Scope) -> bool:
+    """A getter, a setter, or a constructor that only stores its arguments."""
+    statements = parts(scope.node.child_by_field_name("body"))
+    return scope.node.type in METHODS and all(
+        _PLAIN_STATEMENT.fullmatch(" ".join(scope.source.tokens(each))) for each in statements
+    )
+
+
+def _differs_beyond_dull_code(scope: Scope, old: str) -> bool:
+    earlier = Source(scope.source.path, f"class Old {{ {old} }}")
+    member = parts(parts(earlier.root)[0].child_by_field_name("body"))[0]
+    return _without_dull_code(earlier, member) != _without_dull_code(scope.source, scope.node)
+
+
+def _without_dull_code(source: Source, member: Node) -> tuple[str, ...]:
+    """Of an exception only the class is left."""
+    pieces, done = [], member.start_byte
+    for node in walk(member):
+        if node.start_byte >= done and is_dull(source, node):
+            kept = source.tokens(node)[:3] if node.type == "throw_statement" else ()
+            pieces += [source.text[done : node.start_byte], *kept]
+            done = node.end_byte
+    return lex(" ".join([*pieces, source.text[done : member.end_byte]]))
