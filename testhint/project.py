@@ -21,6 +21,7 @@ from testhint.runtime.sessions import Runtime
 from testhint.settings import Settings
 
 if TYPE_CHECKING:
+    from testhint.suggest.guest import Guest
     from testhint.suggest.proposer import Proposer
 
 
@@ -32,7 +33,10 @@ class Project:
     progress: Progress = silent
     wait_for_setup: bool = True
     """False in the hook."""
+    gpu_model: str | None = None
+    """Also proposes where CUDA works and no model is named, if it can be had."""
     omissions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def is_hook(self) -> bool:
@@ -54,21 +58,28 @@ class Project:
     def proposer(self) -> "Proposer":
         from testhint.suggest.proposer import Proposer
 
-        if not self.settings.model:
-            return Proposer(self.members, self.runtime)
+        return Proposer(self.members, self.runtime, guest=self.guest)
+
+    @cached_property
+    def guest(self) -> "Guest | None":
+        name = self.settings.model or (self.gpu_model if self.gpu_model and self.runtime.has_cuda else None)
+        if not name:
+            return None
         from testhint.suggest.guest import Guest
 
         try:
             with self.budget.paused():
-                folder = guest_folder(self.settings.model, self.progress, may_export=self.wait_for_setup)
-                guest = Guest(self.members, self.runtime, folder, lambda: self.budget.spent)
+                folder = guest_folder(name, self.progress, may_export=self.wait_for_setup)
+                return Guest(self.members, self.runtime, folder, lambda: self.budget.spent)
         except Problem as problem:
-            if self.wait_for_setup:
+            if not self.settings.model:
+                self.notes.append(f"{name}, the default on a GPU, was left out: {problem}")
+            elif self.is_hook:
+                # A teammate who lacks the model must still be able to commit.
+                self.omissions.append(f"only the bundled model proposed, since {problem}")
+            else:
                 raise
-            # A teammate who lacks the model must still be able to commit.
-            self.omissions.append(f"only the bundled model proposed, since {problem}")
-            guest = None
-        return Proposer(self.members, self.runtime, guest=guest)
+            return None
 
     def new_judge(self, paths: Collection[str]) -> Judge:
         return Judge(

@@ -28,11 +28,15 @@ def run_check(options: Namespace) -> bool:
     from testhint.applying import remember_check
     from testhint.check import check
     from testhint.project import Project
+    from testhint.runtime.guests import GPU_MODEL
     from testhint_hook.progress import shown_progress
 
     changes = _changes(root, options)
     with shown_progress() as progress:
-        project = Project(changes.tree, settings, budget, progress, wait_for_setup=not options.hook)
+        gpu_model = None if options.hook else GPU_MODEL
+        project = Project(
+            changes.tree, settings, budget, progress, wait_for_setup=not options.hook, gpu_model=gpu_model
+        )
         report = check(project, changes, options.shard)
     remember_check(project.index, report)
     levels = {"error": ("error",), "warning": ("error", "warning"), "never": ()}[settings.fail_on]

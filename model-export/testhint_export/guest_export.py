@@ -5,13 +5,14 @@ from pathlib import Path
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from testhint.problem import Problem
-from testhint.runtime.folders import CONFIG, SuggestConfig, write_part
-from testhint_export.t5_export import export_graphs
+from testhint.runtime.folders import CONFIG, Precision, SuggestConfig, write_part
+from testhint_export.t5_graphs import write_graphs
 
 _TECO_REPETITION_PENALTY = 5.0
 
 
-def export_guest(name: str, folder: Path) -> None:
+def export_guest(name: str, folder: Path, *, in_float: bool = False) -> None:
+    """A T5 is by default in int8 for CPUs and in half precision for GPUs. Other models stay in float."""
     try:
         is_t5 = AutoConfig.from_pretrained(name).is_encoder_decoder
         tokenizer = AutoTokenizer.from_pretrained(name)  # type: ignore[no-untyped-call]
@@ -23,7 +24,16 @@ def export_guest(name: str, folder: Path) -> None:
         raise Problem(
             f"the model {name} could not be loaded: {said}", "Check its name and your network"
         ) from None
-    export_graphs(model, folder)
+    if is_t5:
+        precisions: list[Precision] = ["float"] if in_float else ["int8", "half"]
+        for precision in precisions:
+            write_graphs(model, folder, precision)
+    else:
+        from optimum.exporters.onnx import onnx_export_from_model
+
+        onnx_export_from_model(
+            model, folder, task="text-generation-with-past", no_post_process=True, do_validation=False
+        )
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
     vocabulary: dict[str, int] = tokenizer.get_vocab()
     if not is_t5:

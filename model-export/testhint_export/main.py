@@ -65,6 +65,7 @@ def _parser() -> argparse.ArgumentParser:
         "--model", metavar="NAME_OR_FOLDER", help="a published T5-family or decoder-only checkpoint"
     )
     export.add_argument("--output", type=Path, metavar="FOLDER", help="default: the bundled model's folder")
+    export.add_argument("--float", action="store_true", help="keep a T5 named by --model in full precision")
     export.set_defaults(run=_export)
 
     jdk = commands.add_parser("jdk", help="write the index's table of JDK signatures")
@@ -101,7 +102,7 @@ def _export(options: argparse.Namespace) -> None:
     elif options.output:
         from testhint_export.guest_export import export_guest
 
-        export_guest(options.model, options.output)
+        export_guest(options.model, options.output, in_float=options.float)
     else:
         raise Problem("--model needs a place to go", "Add --output FOLDER")
 

@@ -1,26 +1,27 @@
-"""Writes a trained T5 as a model folder, through optimum."""
+"""Writes a trained T5 as a model folder, and reads it back."""
 
-import copy
 from collections.abc import Sequence
 from pathlib import Path
 
-from optimum.exporters.onnx import onnx_export_from_model
-from transformers import PreTrainedModel
+from transformers import PreTrainedModel, T5Config, T5ForConditionalGeneration
 
 from testhint.runtime.folders import CONFIG, VOCABULARY, SuggestConfig, write_part
 from testhint.suggest.slot_format import END, PAD
+from testhint_export.t5_graphs import read_weights, write_graphs
 
 
 def export_t5(model: PreTrainedModel, vocabulary: Sequence[str], folder: Path) -> None:
-    export_graphs(copy.deepcopy(model), folder)
+    """In float: at this size, int8 would save a few milliseconds a suggestion."""
+    write_graphs(model, folder, "float")
+    model.config.save_pretrained(folder)
     write_part(folder, VOCABULARY, vocabulary)
     write_part(folder, CONFIG, SuggestConfig("slots", start_id=PAD, end_ids=(END,)))
 
 
-def export_graphs(model: PreTrainedModel, folder: Path) -> None:
-    """The exporter alters the model."""
-    task = (
-        "text2text-generation-with-past" if model.config.is_encoder_decoder else "text-generation-with-past"
-    )
-    # Post-processing would merge the two decoders behind an If node, which is slower.
-    onnx_export_from_model(model, folder, task=task, no_post_process=True, do_validation=False)
+def import_t5(folder: Path) -> PreTrainedModel:
+    model = T5ForConditionalGeneration(T5Config.from_pretrained(folder))
+    weights = read_weights(folder)
+    for name, parameter in model.named_parameters():
+        parameter.data.copy_(weights[name])
+    model.train(False)
+    return model

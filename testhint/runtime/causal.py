@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from testhint.runtime.beam import Floats, Ids
-from testhint.runtime.seq2seq import past_name
+from testhint.runtime.beam import Choices, Floats, Ids, likeliest
 from testhint.runtime.sessions import Runtime
 
 
@@ -14,21 +13,25 @@ class Causal:
     def __init__(self, runtime: Runtime, folder: Path) -> None:
         self.session = runtime.open(folder / "model.onnx")
         self.shapes = {each.name: each.shape for each in self.session.get_inputs()}
-        self.caches = [past_name(output.name) for output in self.session.get_outputs()[1:]]
+        self.caches = [
+            each.name.replace("present", "past_key_values") for each in self.session.get_outputs()[1:]
+        ]
 
 
 class CausalDecoding:
     def __init__(self, model: Causal, prompt: Sequence[int]) -> None:
         self._model = model
-        self._length = 0
-        empty = [
-            np.zeros((1, model.shapes[name][1], 0, model.shapes[name][3]), np.float32)
-            for name in model.caches
-        ]
-        self.first_logits: Floats = self._run(np.array([prompt], np.int64), empty)[0]
+        self._prompt = np.array([prompt], np.int64)
 
-    def step(self, parents: Ids, tokens: Ids) -> Floats:
-        return self._run(tokens[:, None], [cache[parents] for cache in self._caches])
+    def start(self, count: int, banned: Sequence[int]) -> Choices:
+        self._length, self._banned = 0, banned
+        shapes = [self._model.shapes[name] for name in self._model.caches]
+        empty = [np.zeros((1, heads, 0, size), np.float32) for _, heads, _, size in shapes]
+        return likeliest(self._run(self._prompt, empty), count, banned)
+
+    def step(self, parents: Ids, tokens: Ids, count: int) -> Choices:
+        logits = self._run(tokens.T, [cache[parents[0]] for cache in self._caches])
+        return likeliest(logits, count, self._banned)
 
     def _run(self, ids: Ids, caches: list[Floats]) -> Floats:
         start, self._length = self._length, self._length + ids.shape[1]

@@ -13,6 +13,7 @@ FLAGS_MODEL = BUNDLED / "lstm-am"
 SUGGEST_MODEL = BUNDLED / "t5"
 CONFIG = "testhint.json"
 VOCABULARY = "vocabulary.json"
+Precision = Literal["float", "half", "int8"]
 Content = TypeVar("Content")
 
 
@@ -37,6 +38,10 @@ class SuggestConfig(Struct, frozen=True):
     banned_ids: tuple[int, ...] = ()
     repetition_penalty: float = 1.0
     version: Literal[1] = 1
+
+
+def graph_file(folder: Path, part: Literal["encoder", "decoder"], precision: Precision) -> Path:
+    return folder / f"{part}-{precision}.onnx"
 
 
 def read_part(folder: Path, name: str, kind: type[Content]) -> Content:

@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,8 @@ from testhint.cache import cache_folder
 from testhint.problem import UsageProblem
 from testhint.progress import Progress
 from testhint.runtime.folders import CONFIG
+
+GPU_MODEL = "EngineeringSoftware/teco"
 
 
 def guest_folder(name: str, progress: Progress, *, may_export: bool) -> Path:
@@ -27,10 +30,15 @@ def guest_folder(name: str, progress: Progress, *, may_export: bool) -> Path:
     progress(f"Exporting {name}, which is done once")
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         command = [*_exporter(), "export", f"--model={name}", f"--output={scratch}/model"]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        try:
+            done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        except OSError as error:
+            raise UsageProblem(
+                f"{command[0]} cannot be run ({error.strerror})", "Check that command"
+            ) from None
         if done.returncode:
             said = done.stderr.strip().rpartition("\n")[2].removeprefix("testhint-export: ").rstrip(".")
-            raise UsageProblem(said, "Or leave out --model")
+            raise UsageProblem(said, "Or do without this model")
         if not folder.exists():
             (Path(scratch) / "model").rename(folder)
     return folder
@@ -44,6 +52,8 @@ def _key(name: str) -> str:
 
 
 def _exporter() -> list[str]:
+    if chosen := os.environ.get("TESTHINT_EXPORTER"):
+        return shlex.split(chosen)
     if importlib.util.find_spec("optimum"):
         return [sys.executable, "-P", "-m", "testhint_export"]
     # This environment's own command, which lacks PyTorch, may come first on PATH.

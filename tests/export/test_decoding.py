@@ -3,73 +3,34 @@
 import numpy as np
 import pytest
 import torch
-from tokenizers import Tokenizer, models, pre_tokenizers
-from transformers import GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast
+from transformers import GPT2Config, GPT2LMHeadModel
 
-from testhint.progress import silent
-from testhint.runtime.beam import Search, beam_search
+from testhint.runtime.beam import Search, beam_search, beam_searches
 from testhint.runtime.causal import Causal, CausalDecoding
-from testhint.runtime.folders import CONFIG, SuggestConfig, read_part
-from testhint.runtime.guests import guest_folder
-from testhint.runtime.seq2seq import Seq2Seq, Seq2SeqDecoding
+from testhint.runtime.folders import CONFIG, SUGGEST_MODEL, SuggestConfig, read_part
+from testhint.runtime.seq2seq import Seq2Seq, Seq2SeqBatch, Seq2SeqDecoding
 from testhint.runtime.sessions import Runtime
 from testhint.suggest.guest import Guest
-from testhint.suggest.guest_formats import teco_ids
 from testhint_export.guest_export import export_guest
-from testhint_export.t5_training import new_t5
+from testhint_export.t5_export import import_t5
+from testhint_export.t5_graphs import read_weights, write_graphs
+from tests.export.tiny_models import WORDS, saved, tiny_t5
 from tests.sources import GAP, draft, project
 
-WORDS = [
-    "<pad>",
-    "<s>",
-    "</s>",
-    "<sep>",
-    "<unk>",
-    "go",
-    "(",
-    ")",
-    ";",
-    "a",
-    "b",
-    "c",
-    "d",
-    "e",
-    "f",
-    "g",
-    "h",
-    "i",
-    "j",
-    "k",
-    "l",
-    "m",
-]
 PROMPT = [5, 6, 9, 7, 8, 10]
+KINDS = {"CodeT5": {}, "Flan": {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False}}
 
 
-def tokenizer():
-    words = Tokenizer(models.WordLevel({word: number for number, word in enumerate(WORDS)}, "<unk>"))
-    words.pre_tokenizer = pre_tokenizers.Whitespace()
-    return words
+@pytest.fixture(scope="module", params=KINDS)
+def t5(request, tmp_path_factory):
+    model, folder = tiny_t5(**KINDS[request.param]), tmp_path_factory.mktemp("t5")
+    write_graphs(model, folder, "float")
+    return model, folder
 
 
-def saved(model, folder):
-    model.eval().save_pretrained(folder)
-    PreTrainedTokenizerFast(
-        tokenizer_object=tokenizer(), pad_token="<pad>", eos_token="</s>"
-    ).save_pretrained(folder)
-    return str(folder)
-
-
-@pytest.fixture(scope="module")
-def t5(tmp_path_factory):
-    torch.manual_seed(0)
-    model, folder = new_t5(len(WORDS)), tmp_path_factory.mktemp("t5")
-    return model, guest_folder(saved(model, folder), silent, may_export=True)
-
-
-def generated(model, end, skip, **settings):
+def generated(model, end, skip, prompt=PROMPT, **settings):
     rows = model.generate(
-        torch.tensor([PROMPT]),
+        torch.tensor([prompt]),
         num_beams=10,
         num_return_sequences=10,
         max_new_tokens=12,
@@ -94,13 +55,36 @@ def test_a_t5_decodes_as_in_transformers(t5, penalty):
         model, 2, 1, decoder_start_token_id=1, repetition_penalty=penalty
     )
     if penalty == 1:
-        longer = [each for each in found if len(each.ids) > 1]
         np.testing.assert_allclose(
-            [each.mean() for each in decoding.token_scores([each.ids for each in longer])],
-            [each.score for each in longer],
+            [each.mean() for each in decoding.token_scores([each.ids for each in found])],
+            [each.score for each in found],
             rtol=1e-4,
             atol=1e-5,
         )
+
+
+def test_each_prompt_of_a_batch_decodes_as_it_would_alone(t5):
+    model, folder = t5
+    prompts = [PROMPT, [11], [*range(5, 22)] * 9]
+    batch = Seq2SeqBatch(Seq2Seq(Runtime("cpu"), folder), prompts, start_id=1)
+    results = beam_searches(batch, Search([2], most_tokens=12, banned=[0]))
+
+    assert [[each.ids for each in found] for found in results] == [
+        generated(model, 2, 1, prompt, decoder_start_token_id=1) for prompt in prompts
+    ]
+
+
+def test_float_graphs_hold_every_weight(t5):
+    model, folder = t5
+    torch.testing.assert_close(read_weights(folder), dict(model.named_parameters()), rtol=0, atol=0)
+
+
+def test_the_bundled_t5_decodes_as_in_transformers():
+    prompt = [*range(130, 400, 3)]
+    decoding = Seq2SeqDecoding(Seq2Seq(Runtime("cpu"), SUGGEST_MODEL), prompt, start_id=0)
+    found = beam_search(decoding, Search([1], most_tokens=12, banned=[0]))
+
+    assert [each.ids for each in found] == generated(import_t5(SUGGEST_MODEL), 1, 1, prompt)
 
 
 def test_a_decoder_only_model_decodes_as_in_transformers(tmp_path):
@@ -119,12 +103,3 @@ def test_a_decoder_only_model_decodes_as_in_transformers(tmp_path):
     proposals = Guest(members, Runtime("cpu"), tmp_path / "model").propose(draft(members, "ATest"), [])
     assert len(proposals) == 10
     assert 0 < sum(chance for _, chance in proposals) <= 1
-
-
-def test_a_checkpoint_with_tecos_vocabulary_gets_tecos_settings(t5):
-    assert read_part(t5[1], CONFIG, SuggestConfig) == SuggestConfig("teco", 1, (2,), (0,), 5.0)
-
-
-def test_empty_pieces_keep_their_separators():
-    ids = teco_ids([("a",), (), ("go", "(", ")")], tokenizer())
-    assert [WORDS[number] for number in ids] == ["<s>", "a", "<sep>", "<sep>", "go", "(", ")", "</s>"]
