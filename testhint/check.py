@@ -45,7 +45,7 @@ def check(project: Project, changes: Changes, shard: tuple[int, int] = (1, 1)) -
         findings=ledger.findings,
         files=ledger.verdicts(paths),
         skipped=ledger.skipped,
-        notes=tuple(ledger.notes),
+        notes=(*ledger.notes, *project.notes),
         commit=changes.commit,
         shard=shard,
         provider=project.runtime.provider,
@@ -94,6 +94,7 @@ class _Check:
         if not self._project.settings.build:
             self._ledger.skip(".", "nothing was compiled or run (--no-build)")
             self._rank_fixes(share=1)
+            self._prepare_suggestions()
             self._from_source_alone(self._targets)
             return
         memory = CoverageMemory(
@@ -153,9 +154,11 @@ class _Check:
         return [ways for ways in self._unfinished if ways[0].test.source.path in paths]
 
     def _prepare_suggestions(self) -> None:
-        """Loads the models while the JVM starts."""
+        """Loads the models while the JVM starts. A GPU also reads all the tests at once."""
         if self._unfinished:
             self._project.proposer.load()
+            if guest := self._project.guest:
+                guest.read_ahead(way.draft for ways in self._unfinished for way in ways)
 
     def _with_build(
         self, judge: Judge, memory: CoverageMemory, targets: Sequence[Target], related: Sequence[RelatedFile]
