@@ -16,7 +16,7 @@ _EXTRA = ("javalang", "nltk", "onnx", "optimum", "torch", "transformers")
 
 
 def main() -> int:
-    options = _parser().parse_args()
+    options = parser().parse_args()
     try:
         options.run(options)
     except ModuleNotFoundError as error:
@@ -33,7 +33,7 @@ def main() -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "testhint-export", description="Trains, exports and evaluates testhint's models."
     )

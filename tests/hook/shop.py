@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -50,3 +51,7 @@ def rules(report):
 
 def reasons(report):
     return " ".join(each["reason"] for each in report["skipped"])
+
+
+def snippets(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), flags=re.DOTALL)

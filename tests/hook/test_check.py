@@ -1,8 +1,8 @@
 import re
+from xml.etree import ElementTree
 
 import pytest
 
-from testhint.settings import Settings, read_settings
 from tests.hook.shop import CART, CART_TEST, CHECKOUT, reasons, rules, run_testhint
 
 EXAMPLE_OUTPUT = """\
@@ -131,9 +131,8 @@ def test_users_text_cannot_steer_the_terminal(shop):
     assert "// TODO \ufffd[2J [bold]x[/bold]" in shop.run("check", "--no-build").stdout
 
 
-def test_the_manual_shows_real_output_and_the_real_defaults(tmp_path):
-    assert EXAMPLE_OUTPUT.rpartition("\n\n")[0] in (CHECKOUT / "README.md").read_text()
-    (tmp_path / ".testhint.toml").write_text(
-        (CHECKOUT / "docs/reference.md").read_text().split("```toml")[1].split("```")[0]
-    )
-    assert read_settings(tmp_path) == Settings()
+def test_the_readmes_picture_shows_real_output():
+    """scripts/picture draws it again."""
+    drawn = ElementTree.parse(CHECKOUT / "docs/check.svg").iterfind(".//{*}g[@class='check-matrix']/{*}text")
+    shown = re.sub(r"\d+\.\d\ss\.", "N s.", "".join(each.text for each in drawn))
+    assert "".join(shown.split()) == "".join(EXAMPLE_OUTPUT.split())

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.hook.shop import CHECKOUT
+from tests.hook.shop import CHECKOUT, snippets
 from tests.repositories import Repository
 
 
@@ -47,14 +47,25 @@ def test_it_runs_with_no_pytorch_and_its_own_models(published, shop, tmp_path, s
     assert "assertEquals(425, cart.total());" in output
 
 
-def test_pre_commit_shows_the_findings_and_blocks_the_commit(published, shop):
-    shop.commit({".testhint.toml": "hook-budget = 120\n"})
+def test_pre_commit_runs_the_readmes_hook_in_each_mode(published, shop, tmp_path, monkeypatch):
+    def pre_commit(*arguments):
+        done = run([sys.executable, "-m", "pre_commit", "run", *arguments], shop.root)
+        assert done.returncode == 1, done.stdout
+        assert "error[breaking-token]" in done.stdout
+        assert "warning[incomplete-test]" in done.stdout
+        return done.stdout
+
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path))
+    commit = run(["git", "rev-parse", "HEAD"], published).stdout.strip()
+    hook = snippets(CHECKOUT / "README.md", "yaml")[0].replace("URL_OF_TESTHINT", str(published))
+    shop.commit(
+        {".testhint.toml": "hook-budget = 120\n", ".pre-commit-config.yaml": hook.replace("COMMIT", commit)}
+    )
     shop.stage_example_change()
-    done = run([sys.executable, "-m", "pre_commit", "try-repo", published, "testhint"], shop.root)
-    assert done.returncode == 1, done.stdout
-    assert "error[breaking-token]" in done.stdout
-    assert "warning[incomplete-test]" in done.stdout
-    assert "Commit blocked." in done.stdout
+    assert "Commit blocked." in pre_commit()
+    shop.commit()
+    pre_commit("--all-files")
+    pre_commit("--from-ref=HEAD~", "--to-ref=HEAD")
 
 
 def test_the_hook_tells_pre_commits_modes_from_its_arguments(shop):
