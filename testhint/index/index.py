@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -12,15 +13,20 @@ from msgspec import msgpack
 from testhint.diff.tree import Tree
 from testhint.index.declarations import read_symbols
 from testhint.index.routines import Routine, read_routines
-from testhint.index.source import Source
+from testhint.index.source import Source, is_deeper
 from testhint.index.store import Store
 from testhint.index.symbols import FileSymbols
 from testhint.problem import Problem
 
 Reading = TypeVar("Reading")
 MAX_FILE_BYTES = 4_000_000
+MAX_DEPTH = 1000
+"""In nodes of the syntax tree. Each link in a chain of `+`, calls or `else if` is one."""
 _CLASS_NAME = re.compile(rb"(?<![\w$\x80-\xff])[A-Z\x80-\xff][\w$\x80-\xff]*")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|it|test-java)/")
+
+# The stages recurse over syntax trees, with a few frames for each level.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * MAX_DEPTH))
 
 
 def is_test_path(path: str) -> bool:
@@ -126,10 +132,13 @@ def decode_source(path: str, content: bytes, encoding: str) -> Source:
     if len(content) > MAX_FILE_BYTES:
         raise Problem(f"it is larger than {MAX_FILE_BYTES // 10**6} MB", "List it under `exclude`")
     try:
-        return Source(path, content.decode(encoding))
+        source = Source(path, content.decode(encoding))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise Problem(
             f"line {line} is not valid {encoding}",
             f"Save the file as {encoding}, or set project.build.sourceEncoding in the POM",
         ) from None
+    if is_deeper(source.root, MAX_DEPTH):
+        raise Problem(f"its code nests more than {MAX_DEPTH} levels deep", "List it under `exclude`")
+    return source
