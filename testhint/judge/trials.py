@@ -120,6 +120,8 @@ class Observation:
     """The content of a short array or collection."""
     parts: tuple[tuple[str, "Observation"], ...] = ()
     """From `Probe.explore`: what can be read from the value, each with the Java that reads it."""
+    identity: int = field(default=0, compare=False)
+    """The same, within a run, for the same object."""
 
 
 @dataclass(frozen=True)

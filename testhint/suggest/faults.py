@@ -74,19 +74,15 @@ def is_dull(source: Source, node: Node) -> bool:
     return node.type in ("throw_statement", "assert_statement")
 
 
-def describe_fault(fault: Fix, source: Source) -> str:
-    """As it follows "fails" or "passes"."""
-    place = f"{fault.path.rpartition('/')[2]}:{source.line_of(fault.start)}"
+def describe_fault(fault: Fix, source: Source | None = None) -> str:
+    """As it follows "fails" or "passes". With its source, it says where the fault is."""
+    place = f" at {fault.path.rpartition('/')[2]}:{source.line_of(fault.start)}" if source else ""
     if fault.kind == "statement":
-        return f"without the statement at {place}"
+        return f"without the statement{place}"
     if fault.kind == "negation":
-        return f"if the condition at {place} is inverted"
-    old = (
-        f"`{fault.old}`"
-        if len(fault.old) < _LONGEST_QUOTED and "\n" not in fault.old
-        else f"the {fault.kind}"
-    )
-    return f"if {old} becomes `{fault.new}` at {place}"
+        return f"if the condition{place} is inverted"
+    is_short = len(fault.old) < _LONGEST_QUOTED and "\n" not in fault.old
+    return f"if {f'`{fault.old}`' if is_short else f'the {fault.kind}'} becomes `{fault.new}`{place}"
 
 
 def _turned_tokens(scope: Scope) -> Iterator[Fix]:

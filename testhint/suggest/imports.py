@@ -22,7 +22,16 @@ _ASSERTJ = (
     "entry",
     "tuple",
 )
-_MATCHERS = ("is", "equalTo", "not", "nullValue", "notNullValue", "instanceOf", "containsString")
+_MATCHERS = (
+    "is",
+    "equalTo",
+    "not",
+    "nullValue",
+    "notNullValue",
+    "instanceOf",
+    "sameInstance",
+    "containsString",
+)
 _MOCKITO = (
     "mock",
     "spy",

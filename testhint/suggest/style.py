@@ -10,10 +10,13 @@ from testhint.index.tokens import lex
 from testhint.suggest.adaptation import declared_name
 from testhint.suggest.draft import Draft
 
-Form = Literal["equals", "true", "false", "null", "not null", "size", "close", "array", "elements", "throws"]
+Form = Literal[
+    "equals", "same", "true", "false", "null", "not null", "size", "close", "array", "elements", "throws"
+]
 
 _JUNIT: dict[Form, str] = {
     "equals": "assertEquals(E, A);",
+    "same": "assertSame(E, A);",
     "true": "assertTrue(A);",
     "false": "assertFalse(A);",
     "null": "assertNull(A);",
@@ -26,6 +29,7 @@ _JUNIT: dict[Form, str] = {
 }
 _ASSERTJ: dict[Form, str] = {
     "equals": "assertThat(A).isEqualTo(E);",
+    "same": "assertThat(A).isSameAs(E);",
     "true": "assertThat(A).isTrue();",
     "false": "assertThat(A).isFalse();",
     "null": "assertThat(A).isNull();",
@@ -42,6 +46,7 @@ _FORMS: dict[str, dict[Form, str]] = {
     "testng": _JUNIT
     | {
         "equals": "assertEquals(A, E);",
+        "same": "assertSame(A, E);",
         "size": "assertEquals(A.size(), E);",
         "close": "assertEquals(A, E, 1e-9);",
         "array": "assertEquals(A, E);",
@@ -49,6 +54,7 @@ _FORMS: dict[str, dict[Form, str]] = {
     },
     "truth": _ASSERTJ
     | {
+        "same": "assertThat(A).isSameInstanceAs(E);",
         "close": "assertThat(A).isWithin(1e-9).of(E);",
         "elements": "assertThat(A).containsExactly(E).inOrder();",
         "throws": _JUNIT["throws"],
@@ -56,6 +62,7 @@ _FORMS: dict[str, dict[Form, str]] = {
     "hamcrest": _JUNIT
     | {
         "equals": "assertThat(A, is(E));",
+        "same": "assertThat(A, sameInstance(E));",
         "true": "assertThat(A, is(true));",
         "false": "assertThat(A, is(false));",
         "null": "assertThat(A, nullValue());",

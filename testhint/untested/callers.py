@@ -8,6 +8,7 @@ from testhint.index.index import is_test_path, nearest_first
 from testhint.index.members import Callee
 from testhint.index.scope import Scope, scopes_in
 from testhint.index.source import Source
+from testhint.untested.makers import open_methods
 from testhint.untested.subjects import Subject
 
 _FURTHEST = 4
@@ -20,18 +21,32 @@ class Caller(NamedTuple):
     callee: Callee
     distance: int
     """0 for the changed method itself."""
+    field: str = ""
+    """The constant whose lambda is the callee."""
+
+    @property
+    def name(self) -> str:
+        return self.field or self.scope.name
 
 
 def callers_of(subject: Subject) -> list[Caller]:
     """The nearest first. The search goes on only from those that are not public."""
     found = {each.node.id: Caller(each, callee, 0) for each in subject.bodies if (callee := _as_callee(each))}
+    if (
+        subject.is_field
+        and (held := subject.scope.unqualified.fields.get(subject.name))
+        and "static" in held.symbol.modifiers
+        and subject.scope in subject.bodies
+    ):
+        for callee in open_methods(subject.scope.members, held.type)[:1]:
+            found[subject.scope.node.id] = Caller(subject.scope, callee, 0, subject.name)
     pending = list(found.values())
     for reached in pending:
         is_hidden = (
             "public" not in reached.callee.symbol.modifiers
             or "public" not in reached.scope.owner.symbol.modifiers
         )
-        if reached.distance < _FURTHEST and is_hidden:
+        if reached.distance < _FURTHEST and is_hidden and not reached.field:
             for scope in _calling(reached):
                 if (
                     scope.node.id not in found

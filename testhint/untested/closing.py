@@ -15,7 +15,7 @@ from testhint.untested.lab import Lab
 from testhint.untested.naming import name_for
 from testhint.untested.plans import Plan, Planner
 from testhint.untested.search import Search
-from testhint.untested.trimming import trimmed
+from testhint.untested.trimming import Trimmer
 from testhint.untested.writing import Writer
 
 _MOST_TESTS = 3
@@ -48,6 +48,7 @@ class Closer:
         """All for one test class. An old test that is extended stands alone."""
         witnesses = search.witnesses.best[: self._effort.witnesses]
         wanted, tests, failures = self._match(search, witnesses), list[NewTest](), 0
+        trimmer = Trimmer(search.gap.subject, search.relevance, self._lab, self._old)
         planner, left = Planner(search.relevance), list(witnesses)
         while (
             len(tests) < _MOST_TESTS
@@ -64,7 +65,11 @@ class Closer:
                 ),
             )
             left.remove(plan.witness)
-            if not (test := self._confirmed(search.gap, plan, is_first=not tests)):
+            if not (
+                test := self._confirmed(
+                    search.gap, trimmer.trimmed(plan, self._effort.trimming_rounds), is_first=not tests
+                )
+            ):
                 failures += 1
                 continue
             tests.append(test)
@@ -97,7 +102,6 @@ class Closer:
 
     def _confirmed(self, gap: Gap, plan: Plan, *, is_first: bool) -> NewTest | None:
         subject = gap.subject
-        plan = trimmed(plan, subject, self._lab, self._old)
         scenario = plan.witness.scenario
         name = scenario.extends.name if scenario.extends else name_for(plan, subject)
         if not (draft := Writer(plan, name, self._lab).passing_draft()):

@@ -1,20 +1,22 @@
 """The numbers, characters and strings most likely to steer a changed method somewhere new."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from random import Random
 
 from tree_sitter import Node
 
-from testhint.index.members import Field, unboxed
+from testhint.index.members import Field, is_visible, unboxed
 from testhint.index.routines import Tokens
 from testhint.index.scope import Scope
 from testhint.index.source import walk
-from testhint.index.symbols import Type
+from testhint.index.symbols import STRING, Type
 from testhint.index.tokens import is_literal, is_number, is_string, lex, words
 from testhint.suggest.faults import is_dull
 from testhint.untested.chance import pick
+from testhint.untested.homes import Home
 from testhint.untested.subjects import Subject
 
 _LONGEST = 70
@@ -36,6 +38,7 @@ _USUAL_STRINGS = {
     "-1.5": 0.2,
     "true": 0.2,
 }
+_SWITCHES = frozenset(("is", "enabled", "supports", "flag", "bool", "boolean"))
 _BY_NAME = {
     ("url", "uri", "href", "link"): "https://example.test/a/b?c=d",
     ("host", "domain"): "example.test",
@@ -59,6 +62,8 @@ class Constants:
         self._fragments: dict[str, float] = {}
         self._examples: dict[str, float] = {}
         self.tests_for_null = False
+        self._subject = subject
+        self.named = cache(self._named)
         self.boundaries: set[str] = set()
         for scope in (subject.scope, *subject.bodies, *callers):
             is_own = scope is subject.scope
@@ -82,7 +87,9 @@ class Constants:
         if kind == "boolean":
             return self._chance.choice(("true", "false"))
         if kind == "char":
-            own = {each: weight for text, weight in self._fragments.items() for each in _characters(text)[:3]}
+            own = {
+                each: weight for text, weight in self._fragments.items() for each in characters_of(text)[:3]
+            }
             character = pick(self._chance, {"a": 2.0, "1": 1.0, " ": 0.5, "Z": 0.5} | own)
             return "'\\''" if character == "'" else "'\"'" if character == '\\"' else f"'{character}'"
         if kind in ("double", "float"):
@@ -100,7 +107,7 @@ class Constants:
 
     def altered(self, literal: str) -> str:
         """A string that is a small step from this one."""
-        characters, chance = _characters(literal[1:-1]), self._chance
+        characters, chance = characters_of(literal[1:-1]), self._chance
         fragment = pick(chance, {" ": 1.0, "x": 0.3, "1": 0.3} | self._fragments)
         joints = [at for at, each in enumerate(characters) if not each.isalnum()]
         at = chance.choice(
@@ -126,10 +133,39 @@ class Constants:
         }
         return f'"{pick(chance, options)}"'
 
+    def keys(self, home: Home) -> list[str]:
+        """The strings of the changed lines, by their names where a test may use those."""
+        source, changed = self._subject.source, self._subject.changed
+        near = [
+            node
+            for node in _telling_nodes(self._subject.scope)
+            if any(source.line_of(node.start_byte) + step in changed for step in (-1, 0, 1))
+        ]
+        names = {source.of(node) for node in near}
+        named = [each for each in self.named(home).get(STRING, ()) if each.rpartition(".")[2] in names]
+        return [
+            *named,
+            *(
+                source.of(node)
+                for node in near
+                if node.type == "string_literal" and 2 < len(source.of(node)) < _LONGEST
+            ),
+        ]
+
+    def _named(self, home: Home) -> dict[Type, list[str]]:
+        """The constants that the changed method names, as a test would write them."""
+        found = defaultdict[Type, list[str]](list)
+        fields = (_constant(body, node) for body in self._subject.bodies for node in _telling_nodes(body))
+        for field in dict.fromkeys(filter(None, fields)):
+            if field.owner.path and "static" in field.symbol.modifiers and is_visible(field, home.owner):
+                found[field.type].append(f"{home.name_of(field.owner.type)}.{field.symbol.name}")
+        return found
+
     def _string(self, name: str) -> str:
         own = words(name)
         named = {text: 1.0 for names, text in _BY_NAME.items() if own and own[-1] in names}
-        plain = {" ".join(own): 1.0} if len(name) > 2 and name.isascii() else {}
+        named |= {"true": 2.0, "false": 1.0} if not _SWITCHES.isdisjoint(own) else {}
+        plain = {plain_string(name): 1.0}
         pools: Sequence[dict[str, float]] = (named, plain, self._fragments, self._examples, _USUAL_STRINGS)
         weights = {at: weight for at, weight in enumerate((4.0, 2.0, 3.0, 3.0, 2.5)) if pools[at]}
         text = pick(self._chance, pools[pick(self._chance, weights)])
@@ -146,7 +182,7 @@ class Constants:
             self._numbers |= {each: max(own, self._numbers.get(each, 0)) for each, own in near.items()}
 
 
-def _characters(text: str) -> list[str]:
+def characters_of(text: str) -> list[str]:
     return _CHARACTER.findall(text)
 
 
@@ -157,24 +193,40 @@ def _number(token: str) -> float | None:
     return float(digits.rstrip("fFdD")) if re.fullmatch(r"\d*\.\d*[fFdD]?", digits) else None
 
 
-def _literals_in(scope: Scope) -> Iterator[tuple[int, str]]:
-    """With their lines. A named constant stands for the literals that define it."""
+def plain_string(name: str) -> str:
+    """For a parameter whose value does not matter."""
+    return words(name)[-1] if len(name) > 2 and name.isascii() and words(name)[-1].isalpha() else "abc"
+
+
+def _telling_nodes(scope: Scope) -> Iterator[Node]:
+    """Its literals, and the names that may be those of constants."""
     source, done = scope.source, 0
-    for node in walk(scope.node, prune=("string_literal",)):
+    for node in walk(scope.node, prune=("string_literal", "modifiers")):
         if node.start_byte < done:
             continue
         if is_dull(source, node):
             done = node.end_byte
-        elif node.type.endswith("_literal") and node.type != "class_literal":
-            yield source.line_of(node.start_byte), source.of(node)
-        elif node.type == "identifier" and source.of(node).isupper():
-            yield from ((source.line_of(node.start_byte), each) for each in _definition(scope, node))
+        elif (node.type.endswith("_literal") and node.type != "class_literal") or (
+            node.type == "identifier" and source.of(node).isupper()
+        ):
+            yield node
+
+
+def _literals_in(scope: Scope) -> Iterator[tuple[int, str]]:
+    """With their lines. A named constant stands for the literals that define it."""
+    for node in _telling_nodes(scope):
+        tokens = _definition(scope, node) if node.type == "identifier" else [scope.source.of(node)]
+        yield from ((scope.source.line_of(node.start_byte), each) for each in tokens)
+
+
+def _constant(scope: Scope, name: Node) -> Field | None:
+    around = name.parent
+    api = scope.api_for(around) if around and around.type == "field_access" else scope.unqualified
+    return api.fields.get(scope.source.of(name)) if name.type == "identifier" else None
 
 
 def _definition(scope: Scope, name: Node) -> list[str]:
-    around, text = name.parent, scope.source.of(name)
-    api = scope.api_for(around) if around and around.type == "field_access" else scope.unqualified
-    field: Field | None = api.fields.get(text)
+    field = _constant(scope, name)
     code = scope.classes.index.readable_source(field.owner.path).text if field and field.owner.path else ""
-    found = re.search(rf"\b{re.escape(text)}\s*=(?!=)([^\r\n]{{0,300}})", code)
+    found = re.search(rf"\b{re.escape(scope.source.of(name))}\s*=(?!=)(\s*[^\r\n]{{0,300}})", code)
     return [each for each in lex(found[1]) if is_literal(each) and each != "null"] if found else []

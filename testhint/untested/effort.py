@@ -21,6 +21,7 @@ class Effort(NamedTuple):
     rounds_to_improve: int
     """The same, once there is something to make a test of."""
     witnesses: int
+    trimming_rounds: int
     faults_matched: int
     """That the witnesses are run against."""
 
@@ -36,6 +37,7 @@ def effort_for(budget: Budget) -> Effort:
             patience=2,
             rounds_to_improve=0,
             witnesses=6,
+            trimming_rounds=1,
             faults_matched=4,
         )
     return Effort(
@@ -44,8 +46,9 @@ def effort_for(budget: Budget) -> Effort:
         seeds=14,
         first_rounds=5,
         rounds=40,
-        patience=10,
+        patience=6,
         rounds_to_improve=4,
         witnesses=20,
+        trimming_rounds=3,
         faults_matched=16,
     )

@@ -14,11 +14,12 @@ from testhint.judge.trials import Observation
 from testhint.suggest.assertions import read_value_check
 from testhint.suggest.stability import Origin
 from testhint.suggest.values import pinned
-from testhint.untested.lab import BLANKS, INTERACTION, Part, Reading, content
+from testhint.untested.lab import BLANKS, INTERACTION, SAME_OBJECT, Part, Reading, content
 from testhint.untested.relevance import Relevance
 from testhint.untested.scenario import Scenario
 
 _MOST_PARTS = 25
+_OF_CONTAINERS = ("get", "size", "length", "isPresent", "build", "toString")
 _LONGEST_FRAGMENT = 70
 _LINE_BREAK = re.compile(r"(?:\\r)?\\n")
 
@@ -54,14 +55,41 @@ class Expectations:
             key=lambda each: -each.worth,
         )
 
+    def like(self, check: Check) -> Check | None:
+        """Of the same part as a check that was made for a similar scenario."""
+        seen = self._now.values.get(check.part)
+        if not seen or content(seen) == content(check.seen):
+            return check if seen else None
+        is_as_telling = seen.literal not in BLANKS or check.seen.literal in BLANKS
+        return (
+            next(self._checks_of(check.part, []), None)
+            if is_as_telling and seen.type_name == check.seen.type_name
+            else None
+        )
+
+    @cached_property
+    def _is_query(self) -> bool:
+        """Whether the act is there for its result. A method that returns its receiver is not."""
+        call, scope = self._scenario.call, self._scenario.draft.scope
+        callee = scope.callee(call) if call else None
+        code = self._home.members.code_of(callee.owner, callee.symbol) if callee else ()
+        return bool(self._scenario.result) and code[-4:-1] != ("return", "this", ";")
+
     def _naturalness(self, part: Part) -> float:
-        names, seen = re.findall(r"[.!](\w+)", part.path), self._now.values[part]
-        fit = max((self._relevance.of_name(each) for each in names), default=6) ** 0.5
-        is_brittle = "toString" in names and not self._now.values[
-            Part(part.root, part.path.rpartition(".")[0])
-        ].type_name.startswith("java.")
-        is_blank = seen.literal in BLANKS and bool(names)
-        return fit * (1 if part.root else 1.5) / (1 + len(names)) / (1 + 9 * is_brittle) / (1 + is_blank)
+        names, seen = part.names, self._now.values[part]
+        own = [each for each in names if each not in _OF_CONTAINERS]
+        fit = max((self._relevance.of_name(each) for each in own), default=6) ** 0.5
+        holder = self._now.values.get(Part(part.root, part.path.removesuffix(".toString()")), seen)
+        is_brittle = "toString" in names and not holder.type_name.startswith("java.")
+        is_blank = seen.literal in BLANKS and bool(own)
+        is_meant = bool(part.root) != self._is_query
+        is_field = any(f"{each}(" not in part.path and f"{each}#" not in part.path for each in own)
+        return (
+            fit
+            * (1.5 if is_meant else 0.4)
+            / (1 + len(own) + len(names) / 3)
+            / (1 + 9 * is_brittle + is_blank + is_field)
+        )
 
     def _checks_of(self, part: Part, others: Sequence[Reading]) -> Iterator[Check]:
         seen, worth = self._now.values[part], self._naturalness(part)
@@ -77,7 +105,14 @@ class Expectations:
         if not (typed := self._typed(" ".join(actual))):
             return
         of, origin = typed
-        if self._may_pin(origin, seen) and self._equalities(seen, of, actual):
+        if seen.type_name == SAME_OBJECT:
+            is_receiver = not part.root and not part.path and not self._is_query
+            yield make(
+                is_same,
+                lambda code: [self._style.write("same", code, lex(seen.literal or ""))],
+                worth / (12 if is_receiver else 1),
+            )
+        elif self._may_pin(origin, seen) and self._equalities(seen, of, actual):
             yield make(is_same, partial(self._equalities, seen, of), worth * (1.6 if seen.elements else 1))
         elif seen.literal and is_string(seen.literal) and not origin.may_vary:
             yield from self._containments(

@@ -6,17 +6,20 @@ from functools import cached_property
 
 from testhint.index.classes import PRIMITIVES, Declared
 from testhint.index.declarations import members_of
+from testhint.index.index import is_test_path, nearest_first
 from testhint.index.members import Field, Members, boxed
 from testhint.index.scope import Scope
 from testhint.index.source import Source, enclosing, parts
-from testhint.index.symbols import STRING, UNKNOWN, FileSymbols, Type
+from testhint.index.symbols import FileSymbols, Type
 from testhint.index.testcases import is_test, method_of, tests_in
-from testhint.index.tokens import is_name, lex
+from testhint.index.tokens import is_name, is_string, lex
+from testhint.judge.maven.poms import module_of
 from testhint.judge.trials import TestId
 from testhint.suggest.draft import Draft
 from testhint.suggest.imports import ImportFinder
 from testhint.suggest.layout import indent_inside, with_imports
 from testhint.suggest.style import Style, style_of
+from testhint.untested.bounds import closed
 
 PROBE_NAME = "testhintProbe"
 """It begins with "test", as JUnit 3 requires."""
@@ -58,10 +61,23 @@ class Home:
 
     @cached_property
     def uses_mocks(self) -> bool:
-        imports = (
-            each for file in (self.owner.file, *self._files) for each in (*file.imports, *file.static_imports)
+        """Whether the tests of its module use Mockito."""
+        index, module = (
+            self.members.classes.index,
+            module_of(self.members.classes.index.tree, self.source.path),
         )
-        return any(each.startswith("org.mockito.") for each in imports)
+        users = (
+            each
+            for each in nearest_first(index.mentioning("Mockito"), self.source.path)
+            if is_test_path(each)
+        )
+        if user := next((each for each in users if module_of(index.tree, each) == module), None):
+            self.learn_from(index.symbols(user))
+        return bool(user)
+
+    @cached_property
+    def class_literals(self) -> list[str]:
+        return list(dict.fromkeys(re.findall(r"(?<=[(,])\s*\b([A-Z]\w*\.class)\b", self.source.text)))
 
     @cached_property
     def lacks_diamond(self) -> bool:
@@ -85,6 +101,12 @@ class Home:
             for name, each in fields
             if "@Mock" in each.symbol.modifiers or "mock(" in self._value_given(each)
         ]
+
+    @cached_property
+    def strings(self) -> list[str]:
+        return list(
+            dict.fromkeys(filter(is_string, lex(self.model.source.text if self.is_new else self.source.text)))
+        )
 
     @cached_property
     def static_fields(self) -> set[str]:
@@ -164,11 +186,9 @@ class Home:
         return self._indents[1]
 
     def spell(self, of: Type) -> str:
-        """As it is written here. What is left open becomes String."""
-        of = Type(STRING.name, (), of.dimensions) if of.name == UNKNOWN.name else of
-        declared = self.members.classes.find(of.name)
-        wanted = len(declared.symbol.type_parameters) if declared else 0
-        arguments = [self.spell(boxed(each)) for each in of.arguments or [UNKNOWN] * wanted]
+        """As it is written here, with nothing left open."""
+        of = closed(self.members.classes, of)
+        arguments = [self.spell(boxed(each)) for each in of.arguments]
         return self.name_of(of) + (f"<{', '.join(arguments)}>" if arguments else "") + "[]" * of.dimensions
 
     def name_of(self, of: Type) -> str:

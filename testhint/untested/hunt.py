@@ -89,7 +89,9 @@ class GapHunt:
     def _has_searched_enough(self, search: Search, rounds: int, seconds_kept: float) -> bool:
         effort = self._effort
         if not search.witnesses.best:
-            return search.rounds >= rounds or search.idle_rounds >= effort.patience
+            return search.rounds >= rounds or search.idle_rounds >= effort.patience * (
+                3 if search.is_real_gap else 1
+            )
         is_due = (
             self._budget.remaining < seconds_kept or search.rounds >= rounds + 2 * effort.rounds_to_improve
         )

@@ -17,7 +17,15 @@ _FAILURES = ('new IllegalStateException("failed")',)
 
 TEMPLATES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("java.util.List", "java.util.Collection", "java.lang.Iterable"), _LISTS),
-    **dict.fromkeys(("java.lang.Throwable", "java.lang.Exception", "java.lang.RuntimeException"), _FAILURES),
+    **dict.fromkeys(
+        (
+            "java.lang.Throwable",
+            "java.lang.Exception",
+            "java.lang.RuntimeException",
+            "java.lang.IllegalStateException",
+        ),
+        _FAILURES,
+    ),
     **dict.fromkeys(("java.io.InputStream", "java.io.ByteArrayInputStream"), _BYTES_IN),
     **dict.fromkeys(
         ("java.io.OutputStream", "java.io.ByteArrayOutputStream"), ("new ByteArrayOutputStream()",)

@@ -18,10 +18,14 @@ from testhint.untested.subjects import Subject
 BLANKS = ("null", "false", "0", "0L", "0.0", '""')
 INTERACTION = "!"
 """Starts the path of a call that a mock received."""
+SAME_OBJECT = "="
+"""Stands for the type of a value that a variable of the test holds too. Its literal is that variable."""
 _MEANT = re.compile(
     r"\bthrow (?!new)|\b(?:require|check|validate|ensure|verify|notNull|notEmpty|isTrue|orElseThrow)\w*\("
 )
 _MEANT_NULL = re.compile(r"[nN]o[nt]Null\(")
+_LOOKUP = "try {{ testhint.Probe.see({}); }} catch (Throwable $) {{ testhint.Probe.see(new Object()); }}"
+_OF_THE_JVM = re.compile(r"java\.lang\.(?!Assertion)\w+Error")
 _UNLINKED = re.compile(
     r"(?:NoSuchMethod|NoSuchField|NoClassDefFound|AbstractMethod|IncompatibleClassChange)Error"
 )
@@ -34,6 +38,11 @@ class Part(NamedTuple):
     root: str
     """A variable, or nothing for the act's result."""
     path: str
+
+    @property
+    def names(self) -> list[str]:
+        """Of the methods and fields along the path."""
+        return re.findall(r"[.!](\w+)", re.sub(r"\([^()]+\)", "()", self.path))
 
 
 @dataclass(frozen=True)
@@ -143,7 +152,7 @@ class Lab:
         """Whether main code threw on purpose. An accident is nothing to pin."""
         thrown = re.split(r"[.$]", reading.exception)[-1]
         for class_name, line in (
-            reading.failure.frames[:1] if reading.failure and not thrown.endswith("Error") else ()
+            reading.failure.frames[:1] if reading.failure and not _OF_THE_JVM.match(reading.exception) else ()
         ):
             declared = self.members.classes.find(class_name.partition("$")[0])
             if declared and declared.is_main:
@@ -164,7 +173,12 @@ def imports_of(home: Home, draft: Draft) -> tuple[str, ...]:
 def _probing(scenario: Scenario) -> Draft:
     act = f"testhint.Probe.explore({scenario.act});" if scenario.result else f"{scenario.act};"
     watching = "".join(f"testhint.Probe.explore({name});" for name in scenario.watched)
-    return scenario.set_up.extended(f"testhint.Probe.see(0);{act}{watching}")
+    asking = "".join(_LOOKUP.format(name + call) for name, call in _lookups(scenario))
+    return scenario.set_up.extended(f"testhint.Probe.see(0);{act}{watching}{asking}")
+
+
+def _lookups(scenario: Scenario) -> list[Part]:
+    return [Part(name, call) for name, call in scenario.lookups if name in scenario.watched]
 
 
 def _reading(scenario: Scenario, outcome: Outcome) -> Reading:
@@ -179,15 +193,31 @@ def _reading(scenario: Scenario, outcome: Outcome) -> Reading:
         or (result.failure and result.failure.exception in _NO_VERDICT)
     ):
         return Reading("unknown")
-    roots, seen = [""] * bool(scenario.result) + scenario.watched, outcome.observations[1:]
+    roots = [Part(name, "") for name in [""] * bool(scenario.result) + scenario.watched] + _lookups(scenario)
+    seen = outcome.observations[1:]
     if result.failure or len(seen) != len(roots):
         is_in_act = len(outcome.observations) == 1 and scenario.act and result.failure
         return Reading("threw" if is_in_act else "broke", {}, result.failure, result.coverage)
     values = {
-        Part(root, path): each
+        Part(root.root, root.path + path): each
         for root, whole in zip(roots, seen, strict=True)
         for path, each in (("", whole), *whole.parts)
+        if each.type_name != "java.lang.Object"
     }
+    # An object that the test holds is best told by its name.
+    held = {
+        each.identity: root.root
+        for root, each in zip(roots, seen, strict=True)
+        if root.root and not root.path
+    }
+    for part, each in values.items():
+        if (
+            each.identity in held
+            and part != (held[each.identity], "")
+            and not each.literal
+            and each.elements is None
+        ):
+            values[part] = Observation(SAME_OBJECT, held[each.identity])
     return Reading("returned", values, None, result.coverage)
 
 

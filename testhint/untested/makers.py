@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from testhint.index.classes import Declared
 from testhint.index.index import is_test_path, nearest_first
-from testhint.index.members import Callee, is_visible
+from testhint.index.members import Callee, Members, is_visible
 from testhint.index.routines import Tokens
 from testhint.index.symbols import Type
 from testhint.index.tokens import is_name
@@ -19,6 +19,7 @@ _MOST_FILES_SEARCHED = 12
 _MOST_TESTS_SEARCHED = 4
 _MOST_EXAMPLES = 8
 _LONGEST_EXAMPLE = 90
+_OBJECT_METHODS = ("equals", "hashCode", "toString")
 _FINISHERS = ("build", "get", "create")
 
 
@@ -70,9 +71,7 @@ class Makers:
         """The project's methods that a test may call on a value of this type."""
         methods = (each for overloads in self._members.of(of).methods.values() for each in overloads)
         return [
-            each
-            for each in methods
-            if each.owner.is_main and is_instance_method(each) and self.may_call(each)
+            each for each in methods if each.owner.path and is_instance_method(each) and self.may_call(each)
         ]
 
     def _is_in_interface(self, declared: Declared) -> bool:
@@ -96,10 +95,15 @@ class Makers:
             and each.symbol.name != "new"
             and self.is_a(each.returns(), of)
         }
-        if declared and (declared.path or declared.symbol.kind == "enum"):
-            own = dict(self._own_ways(declared, of))
-            ways |= own or dict(self._ways_of_others(declared, of))
-        return ways
+        own = (
+            dict(self._own_ways(declared, of))
+            if declared and (declared.path or declared.symbol.kind == "enum")
+            else {}
+        )
+        is_open = (
+            not declared or declared.symbol.kind == "interface" or "abstract" in declared.symbol.modifiers
+        )
+        return ways | own | (dict(self._ways_of_others(declared, of)) if is_open or not own else {})
 
     def _own_ways(self, declared: Declared, of: Type) -> Iterator[tuple[Way, float]]:
         if not self.may_name(declared):
@@ -144,26 +148,28 @@ class Makers:
             ):
                 yield Way(callee, finisher=finisher.symbol.name), weight
 
-    def _ways_of_others(self, declared: Declared, of: Type) -> Iterator[tuple[Way, float]]:
+    def _ways_of_others(self, declared: Declared | None, of: Type) -> Iterator[tuple[Way, float]]:
         """Subclasses, and methods that return one."""
         users = nearest_first(
-            self._classes.index.mentioning(declared.symbol.simple_name), declared.path or ""
+            self._classes.index.mentioning(of.simple_name),
+            (declared and declared.path) or self._home.source.path,
         )
         for path in users[:_MOST_FILES_SEARCHED]:
             for other in filter(self.may_name, self._classes.in_file(path).values()):
                 if other is not declared and self.is_a(other.type, of):
                     yield from self._own_ways(other, of)
-                elif other.is_main and other is not declared:
+                elif other is not declared:
                     methods = (
                         each
                         for overloads in self._members.of(other.type).methods.values()
                         for each in overloads
                     )
                     yield from (
-                        (Way(each), 0.5)
+                        (Way(each), 1 if not other.is_main else 0.5 if declared and declared.path else 0.1)
                         for each in methods
                         if each.owner is other
                         and self.may_call(each)
+                        and (other.is_main or not is_instance_method(each))
                         and each.returns().name == of.name
                         and not each.returns().dimensions
                     )
@@ -191,6 +197,17 @@ class Makers:
 
 def is_instance_method(callee: Callee) -> bool:
     return callee.symbol.name != "new" and "static" not in callee.symbol.modifiers
+
+
+def open_methods(members: Members, interface: Type) -> list[Callee]:
+    """Those that an implementation has to write."""
+    methods = (each for overloads in members.of(interface).methods.values() for each in overloads)
+    own = (
+        each
+        for each in methods
+        if each.owner.symbol.kind == "interface" and each.symbol.name not in _OBJECT_METHODS
+    )
+    return [each for each in own if {"default", "static", "private"}.isdisjoint(each.symbol.modifiers)]
 
 
 def made_by(callee: Callee) -> Type:

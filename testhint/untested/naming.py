@@ -1,6 +1,7 @@
 """Names a test after the behaviour that it shows, such as addRejectsZeroQuantity."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
@@ -9,6 +10,7 @@ from testhint.index.scope import CALLS, arguments_of
 from testhint.index.source import parts, walk
 from testhint.index.tokens import is_name, is_string, lex, words
 from testhint.untested.homes import Home
+from testhint.untested.lab import BLANKS
 from testhint.untested.plans import Plan
 from testhint.untested.subjects import Subject
 
@@ -37,9 +39,9 @@ _ACCESSORS = ("get", "is", "has", "can", "as", "to")
 def name_for(plan: Plan, subject: Subject) -> str:
     """No other method of its class has it."""
     home = plan.witness.scenario.home
-    base = (*_action(plan), *_outcome(plan, subject))
+    base = (*_action(plan, subject), *_outcome(plan, subject))
     stem = _in_the_manner_of(home, base)
-    settings = (each for each in _setting(plan, subject) if each[0] not in base)
+    settings = (each for each in (*_setting(plan, subject), *_by_value(plan)) if each[0] not in base)
     longer = _in_the_manner_of(home, (*base, *next(settings, ())))
     name = next(
         each
@@ -60,10 +62,14 @@ def _in_the_manner_of(home: Home, own: Words) -> str:
     return own[0] + "".join(map(str.capitalize, own[1:]))
 
 
-def _action(plan: Plan) -> Words:
+def _action(plan: Plan, subject: Subject) -> Words:
+    """The changed method if the test calls it, or else the act."""
     scenario = plan.witness.scenario
-    name = scenario.draft.scope.source.field(scenario.call, "name") if scenario.call else ""
-    return words(name) or ("constructor",)
+    if subject.name in scenario.tokens and subject.name != subject.scope.owner.symbol.simple_name:
+        return words(subject.name)
+    return words(scenario.draft.scope.source.field(scenario.call, "name") if scenario.call else "") or (
+        "constructor",
+    )
 
 
 def _outcome(plan: Plan, subject: Subject) -> Words:
@@ -76,11 +82,7 @@ def _outcome(plan: Plan, subject: Subject) -> Words:
     if not plan.checks:
         return ("accepts", *odd) if odd else ("succeeds", *setting)
     part, seen = plan.checks[0].part, plan.checks[0].seen
-    names = [
-        each
-        for each in re.findall(r"[.!](\w+)", part.path)
-        if each not in ("get", "size", "length", "toString", "build")
-    ]
+    names = [each for each in part.names if each not in ("get", "size", "length", "toString", "build")]
     what = (
         tuple(each for at, each in enumerate(words(names[-1])) if at or each not in _ACCESSORS)
         if names
@@ -88,8 +90,20 @@ def _outcome(plan: Plan, subject: Subject) -> Words:
     )
     if part.path.startswith("!"):
         return ("calls", *words(names[0]), *circumstance)
-    if part.root or (what and _action(plan) == ("constructor",)):
-        is_setter = set(what) <= set(_action(plan)) and what
+    is_blank = seen.literal in BLANKS or seen.elements == ()
+    if part.root and is_blank:
+        return (
+            ("ignores", *odd)
+            if odd
+            else (
+                "leaves",
+                *(what or words(part.root)),
+                "false" if seen.literal == "false" else "empty",
+                *setting,
+            )
+        )
+    if part.root or (what and _action(plan, subject) == ("constructor",)):
+        is_setter = set(what) <= set(_action(plan, subject)) and what
         return (
             *(
                 ("takes", "effect")
@@ -111,6 +125,16 @@ def _outcome(plan: Plan, subject: Subject) -> Words:
     if result := what or ((verdict,) if verdict else constant):
         return ("returns", *result, *circumstance)
     return ("handles", *odd) if odd else setting or _with_arguments(plan)
+
+
+def _by_value(plan: Plan) -> Iterator[Words]:
+    """The act's last string or number, in words."""
+    for token in reversed(lex(plan.witness.scenario.act)):
+        signs = (
+            [each for each in token[1:-1] if not each.isalnum() and each != "\\"] if is_string(token) else []
+        )
+        if is_string(token) or token.isdigit():
+            yield ("with", *words(unicodedata.name(signs[0], "sign").title() if signs else token)[:3])
 
 
 def _with_arguments(plan: Plan) -> Words:
@@ -174,7 +198,7 @@ def _setting(plan: Plan, subject: Subject) -> Iterator[Words]:
         if callee and callee.owner.is_main:
             yield (
                 ("twice",)
-                if words(callee.symbol.name) == _action(plan)
+                if words(callee.symbol.name) == _action(plan, subject)
                 else ("after", *words(callee.symbol.name))
             )
 
@@ -184,7 +208,8 @@ def _in_words(subject: Subject, condition: Node) -> Words:
     source = subject.source
     while source.field(condition, "operator") == "&&":
         condition = parts(condition)[-1]
-    tokens = source.tokens(condition)
+    # A call's name says enough, unless it takes a word or a constant.
+    tokens = lex(re.sub(r"\((?![\"A-Z])[\w., ]+\)", "()", source.of(condition)))
     if not {"||", "&&", "?", "+", "-", "*", "/", "%", "&", "[", "="}.isdisjoint(tokens) or any(
         each[0] in "\"'" and not _is_word(each) for each in tokens
     ):

@@ -10,6 +10,8 @@ from testhint.untested.lab import Reading
 from testhint.untested.relevance import Relevance
 
 _MOST_CHECKS = 3
+_FEEBLE = 0.1
+"""The worth of a check that says little more than that there is a value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,11 @@ class Planner:
         faulty = {fault: reading for fault, reading in witness.faulty.items() if fault in wanted}
         checks = () if witness.now.failure else self._choose(witness, faulty)
         plan = Plan(witness, checks)
-        has_point = checks or witness.now.failure or (witness.old and not witness.scenario.extends)
+        has_point = (
+            any(each.worth > _FEEBLE or (witness.old and each.fails_in(witness.old)) for each in checks)
+            or witness.now.failure
+            or (witness.old and not witness.scenario.extends)
+        )
         caught = tuple(fault for fault, reading in faulty.items() if plan.fails_in(reading))
         is_sound = has_point and caught and (not witness.old or plan.fails_in(witness.old))
         return Plan(witness, checks, caught) if is_sound else None

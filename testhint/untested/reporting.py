@@ -108,9 +108,9 @@ def _gap_in_words(test: NewTest, nobody: str) -> tuple[tuple[int, int], str, str
             f"{nobody} runs this line of `{subject.title}`",
             "never run",
         )
-    label = f"the tests still pass {describe_fault(fault, source).rpartition(' at ')[0]}"
+    label = f"the tests still pass {describe_fault(fault)}"
     return (
         (fault.start, fault.end),
         f"{nobody} notices a fault here in `{subject.title}`",
-        label.replace("the statement", "this statement"),
+        label,
     )

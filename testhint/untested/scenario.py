@@ -1,23 +1,23 @@
 """A test in the making: statements that set the scene, and one call whose outcome is watched."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from tree_sitter import Node
 
 from testhint.index.members import is_primitive, unboxed
 from testhint.index.routines import Tokens
-from testhint.index.scope import Scope
+from testhint.index.scope import CALLS, Scope, arguments_of
 from testhint.index.source import parts
 from testhint.index.symbols import STRING, UNKNOWN, Type
-from testhint.index.tokens import count_variable, lex
+from testhint.index.tokens import count_variable, is_string, lex
 from testhint.suggest.adaptation import declared_name
 from testhint.suggest.draft import Draft
 from testhint.untested.homes import Home
 
-_MOST_WATCHED = 4
+_MOST_WATCHED = 5
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Scenario:
     """An expression. It is empty where an old test is extended."""
     extends: Scope | None = None
     """The old test whose end is watched, in place of steps."""
+    lookups: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    """Variables, each with a call to make on it after the act."""
 
     @cached_property
     def set_up(self) -> Draft:
@@ -86,13 +88,12 @@ class Scenario:
         """How much there is to read."""
         if self.extends:
             return 0
-        return (
-            4 * len(self.steps)
-            + len(self.tokens) / 4
-            + sum(map(len, self.tokens)) / 30
-            + 3 * self.tokens.count("null")
-            + sum(map(self.tokens.count, ('""', "0", "-")))
+        odd = sum(
+            each in ("null", '""', "0", "-")
+            or (is_string(each) and not each[1:-1].isalpha() and each not in self.home.strings)
+            for each in self.tokens
         )
+        return 4 * len(self.steps) + len(self.tokens) / 4 + sum(map(len, self.tokens)) / 30 + 2 * odd
 
     @cached_property
     def changeable(self) -> list[str]:
@@ -128,16 +129,26 @@ class Scenario:
     def place_of(self, node: Node) -> int:
         return next(at for at, each in enumerate(self.nodes) if node.end_byte <= each.end_byte)
 
-    def with_text(self, span: tuple[int, int], text: str) -> "Scenario":
-        """With the text in place of a span of the draft."""
-        code = self.draft.declaration
-        pieces = [
-            code[each.start_byte : span[0]] + text + code[span[1] : each.end_byte]
-            if each.start_byte <= span[0] < each.end_byte
-            else code[each.start_byte : each.end_byte]
-            for each in self.nodes
-        ]
-        return replace(self, steps=tuple(pieces[:-1]), act=pieces[-1].removesuffix(";"))
+    def elements_of(self, node: Node) -> list[Node]:
+        """Of an array, or of a call that takes any number."""
+        callee = self.draft.scope.callee(node) if node.type in CALLS else None
+        if callee and callee.symbol.varargs:
+            return arguments_of(node)[len(callee.parameters) - 1 :]
+        return parts(node) if node.type == "array_initializer" else []
+
+    def with_texts(self, texts: Mapping[tuple[int, int], str]) -> "Scenario":
+        """With each text in place of its span of the draft."""
+        pieces = []
+        for node in self.nodes:
+            piece, start = self.draft.scope.source.of(node), node.start_byte
+            for (first, last), text in sorted(texts.items(), reverse=True):
+                piece = (
+                    piece[: first - start] + text + piece[last - start :]
+                    if start <= first < node.end_byte
+                    else piece
+                )
+            pieces.append(piece)
+        return replace(self, steps=tuple(filter(None, pieces[:-1])), act=pieces[-1].removesuffix(";"))
 
     def without(self, place: int) -> "Scenario | None":
         """Without a step and those that need it. None if the act does."""

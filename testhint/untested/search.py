@@ -1,10 +1,11 @@
 """Varies scenarios, round by round, towards the lines of a gap. Coverage says which came closer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
+from testhint.judge.trials import LineRun
 from testhint.project import Project
 from testhint.untested.before import Before
 from testhint.untested.callers import Caller
@@ -15,6 +16,7 @@ from testhint.untested.gaps import Gap
 from testhint.untested.harm import Harm
 from testhint.untested.homes import Home
 from testhint.untested.lab import Lab, Reading
+from testhint.untested.lookups import with_lookups
 from testhint.untested.makers import Makers
 from testhint.untested.proposals import proposed_for
 from testhint.untested.relevance import Relevance
@@ -28,6 +30,7 @@ _ROUND = 24
 """Scenarios, which is one compile."""
 _ATTEMPTS = 150
 _MOST_STEPS = 16
+_PROMISE_OF_WITNESS = 40
 _ROUNDS_BETWEEN_PROPOSALS = 4
 
 
@@ -35,6 +38,7 @@ _ROUNDS_BETWEEN_PROPOSALS = 4
 class _Parent:
     scenario: Scenario
     promise: float
+    has_thrown: bool
     uses: int = 0
 
 
@@ -58,15 +62,17 @@ class Search:
         self._may_vary = not self._harm.may_come_of(gap.subject.bodies)
         self._tried: set[Scenario] = set()
         self._parents: dict[object, _Parent] = {}
+        self._seen: set[tuple[frozenset[int], int]] = set()
         self._probes: set[tuple[str, int]] = set()
         constants = Constants(gap.subject, (each.scope for each in callers if each.distance), self._chance)
         comparison = Comparison(gap.subject, lab, before)
         self.witnesses = Witnesses(gap, comparison, next(iter(starts), None), constants.boundaries)
         self.relevance = relevance = Relevance(gap.subject, before.new_names if before else ())
-        names = {each.scope.name for each in callers}
+        names = {each.name for each in callers}
         for home in starts:
             routines = project.index.routines(home.source.path)
             constants.learn_from((statement for each in routines for statement in each.statements), names)
+        self._keys = {home: constants.keys(home) for home in starts}
         self._steering = {
             home: Steering(Kit(self._chance, constants, Makers(home), relevance), callers) for home in starts
         }
@@ -74,25 +80,27 @@ class Search:
     @property
     def has_reached_all(self) -> bool:
         """Every branch of the gap's lines."""
-        path = self.gap.subject.source.path
         probes = self.gap.probes.union(*(each.now.coverage.probes for each in self.witnesses.best))
-        states = (self._lab.judge.lines_run([path], probes) or {}).items()
-        return all(
-            each.ran and each.branches_taken == each.branches
-            for (_, line), each in states
-            if line in self.gap.lines
-        )
+        return all(each.ran and each.branches_taken == each.branches for each in self._gap_lines(probes))
 
     @property
     def is_real_gap(self) -> bool:
         """Whether it is worth a mention unclosed. A fault that survives may be one that changes nothing."""
-        is_never_run = self.gap.subject.is_new_logic and any(map(self.gap.is_unreached, self.gap.faults))
-        return is_never_run or (
-            self.witnesses.comparison.has_seen_difference and self.gap.faults[0].kind == UNDO
-        )
+        subject = self.gap.subject
+        is_never_run = subject.is_new_logic and not all(each.ran for each in self._gap_lines(self.gap.probes))
+        is_unnoticed = self.witnesses.comparison.has_seen_difference and self.gap.faults[0].kind == UNDO
+        return is_never_run or is_unnoticed
+
+    def _gap_lines(self, probes: Collection[tuple[str, int]]) -> list[LineRun]:
+        """What these probes show of the gap, and of the changed lines that no test runs."""
+        subject = self.gap.subject
+        wanted = self.gap.lines | (subject.changed - self.gap.run_lines - subject.dull_lines)
+        states = self._lab.judge.lines_run([subject.source.path], probes) or {}
+        return [each for (_, line), each in states.items() if line in wanted]
 
     def run_round(self) -> None:
         scenarios = self._first() if not self.rounds else self._next()
+        scenarios = [with_lookups(each, self._keys[each.home], self.relevance) for each in scenarios]
         self.rounds += 1
         self.idle_rounds += 1 if scenarios else _ROUND
         readings = self._lab.read(scenarios, cover=[self.gap.subject.source.path])
@@ -103,7 +111,7 @@ class Search:
         for witness in self.witnesses.consider(list(filter(self._may_show_gap, claims))):
             self.idle_rounds *= known.issuperset(witness.now.coverage.probes)
             if parent := self._parents.get(_way(witness.scenario, witness.now)):
-                parent.scenario, parent.promise = witness.scenario, 30
+                parent.scenario, parent.promise = witness.scenario, _PROMISE_OF_WITNESS
 
     def _may_show_gap(self, claim: Witness) -> bool:
         is_sound = claim.now.status == "returned" or (
@@ -114,17 +122,30 @@ class Search:
     def _learn(self, scenario: Scenario, reading: Reading) -> None:
         if scenario.extends or reading.status not in ("returned", "threw"):
             return
-        lines = reading.lines_of(self.gap.subject)
-        if not self._probes.issuperset(reading.coverage.probes):
-            self.idle_rounds *= bool(self.witnesses.best)
-            self._probes |= reading.coverage.probes
-        nearness = (3 + 6 * len(lines) / len(self.gap.subject.lines)) * bool(lines) + 6 * bool(
+        if known := self._parents.get(way := _way(scenario, reading)):
+            known.scenario = (
+                min(known.scenario, scenario, key=lambda each: each.cost)
+                if known.promise < _PROMISE_OF_WITNESS
+                else known.scenario
+            )
+            return
+        lines, probes = reading.lines_of(self.gap.subject), reading.coverage.probes
+        branches = sum(each.branches_taken for each in self._gap_lines(probes)) if lines else 0
+        is_progress = (lines, branches) not in self._seen or not (
+            any(each for each, _ in self._seen) or self._probes >= probes
+        )
+        self.idle_rounds *= bool(self.witnesses.best) or not is_progress
+        self._seen.add((lines, branches))
+        self._probes |= probes
+        nearness = (3 + 6 * len(lines) / len(self.gap.subject.lines)) * bool(lines)
+        nearness += (4 + 2 * min(branches, 6) ** 1.5 + 4 * bool(probes - self.gap.probes)) * bool(
             lines & self.gap.lines
         )
-        promise = (0.3 + nearness) / (3 if reading.failure else 1)
-        known = self._parents.setdefault(_way(scenario, reading), _Parent(scenario, promise))
-        if scenario.cost < known.scenario.cost and known.promise <= promise:
-            known.scenario = scenario
+        self._parents[way] = _Parent(
+            scenario,
+            min(0.3 + nearness, _PROMISE_OF_WITNESS - 1) / (4 if reading.failure else 1),
+            bool(reading.failure),
+        )
 
     def _first(self) -> list[Scenario]:
         found = []
@@ -158,7 +179,10 @@ class Search:
             else self._chance.choice(list(self._starts))
         )
         weights = {each: weight for each, weight in weights.items() if each.scenario.home is home}
-        found = self._fresh(self._entering(home, self._starts[home]), _ROUND // 6 if weights else _ROUND)
+        found = self._fresh(
+            self._entering(home, [each.scenario for each in weights if not each.has_thrown]),
+            _ROUND // 6 if weights else _ROUND,
+        )
         if (
             self.rounds % _ROUNDS_BETWEEN_PROPOSALS == _ROUNDS_BETWEEN_PROPOSALS - 1
             and not self.has_reached_all
@@ -174,10 +198,10 @@ class Search:
 
     def _child(self, parent: _Parent) -> Scenario | None:
         steering = self._steering[parent.scenario.home]
-        child = steering.varied(parent.scenario)
+        child = steering.varied(parent.scenario, has_thrown=parent.has_thrown)
         parent.uses += bool(child)
         while child and child.is_sound and self._chance.random() < 0.35:
-            child = steering.varied(child) or child
+            child = steering.varied(child, has_thrown=parent.has_thrown) or child
         return child
 
     def _fresh(

@@ -7,10 +7,11 @@ from random import Random
 from testhint.index.members import Callee, boxed, is_primitive
 from testhint.index.symbols import OBJECT, STRING, UNKNOWN, VOID, Type
 from testhint.index.tokens import KEYWORDS, words
+from testhint.untested.bounds import closed, closed_callee
 from testhint.untested.chance import pick
 from testhint.untested.constants import Constants
 from testhint.untested.jdk_values import TEMPLATES
-from testhint.untested.makers import Makers, Way, is_instance_method, made_by
+from testhint.untested.makers import Makers, Way, is_instance_method, made_by, open_methods
 from testhint.untested.relevance import Relevance
 from testhint.untested.scenario import Scenario, has_state
 
@@ -24,7 +25,6 @@ _SLOT_TYPES = {
 _FILLED_BY_CALLEE = re.compile(
     r"new (StringWriter|StringBu\w+|ByteArrayOutputStream|Properties|ArrayList|LinkedHash\w+)(<>)?\(\)"
 )
-_OBJECT_METHODS = ("equals", "hashCode", "toString")
 
 
 class NoValue(Exception):
@@ -78,14 +78,18 @@ class Sketch:
                 if home.lacks_diamond
                 else home.name_of(callee.owner.type) + "<>" * bool(callee.owner.symbol.type_parameters)
             )
-            return f"new {written}({self._arguments(callee, depth)})"
-        if not receiver and callee.owner.is_main:
+            return f"new {written}({self._arguments(closed_callee(callee), depth)})"
+        is_inherited = (
+            callee.symbol.name in home.members.unqualified(home.owner).methods and not callee.owner.is_main
+        )
+        if not receiver and not is_inherited:
             receiver = (
                 self.receiver(callee.owner.type, depth)
                 if is_instance_method(callee)
                 else home.name_of(callee.owner.type)
             )
-        return f"{receiver}{'.' * bool(receiver)}{symbol.name}({self._arguments(callee, depth)})"
+        arguments = self._arguments(closed_callee(callee, self.variables.get(receiver)), depth)
+        return f"{receiver}{'.' * bool(receiver)}{symbol.name}({arguments})"
 
     def receiver(self, of: Type, depth: int = 0) -> str:
         if (names := self._holding(of)) and self._chance.random() < 0.9:
@@ -104,6 +108,9 @@ class Sketch:
         ):
             return pick(chance, names)
         try:
+            named = self._kit.constants.named(self._home).get(of, ())
+            if named and chance.random() < 0.2:
+                return chance.choice(named)
             return self._kit.constants.value(of, name) or self._object(of, name, depth)
         except NoValue:
             if depth and chance.random() < 0.5:
@@ -125,6 +132,17 @@ class Sketch:
         return {name: 1.5**at for at, name in enumerate(names[-8:])}
 
     def _object(self, of: Type, name: str, depth: int) -> str:
+        if (
+            of.name == "java.lang.Class"
+            and not of.dimensions
+            and (of.arguments[0] != STRING or self._chance.random() < 0.6)
+        ):
+            is_open = of.arguments[0] == STRING and self._home.class_literals
+            return (
+                self._chance.choice(self._home.class_literals)
+                if is_open
+                else f"{self._home.name_of(of.arguments[0])}.class"
+            )
         if templates := TEMPLATES.get(of.name + "[]" * of.dimensions):
             return self._from_template(self._chance.choice(templates), of, name, depth)
         if of.dimensions:
@@ -170,16 +188,12 @@ class Sketch:
         declared = self._home.members.classes.find(of.name)
         if not declared or declared.symbol.kind != "interface" or self._home.lacks_diamond:
             return None
-        methods = (each for overloads in self._home.members.of(of).methods.values() for each in overloads)
-        open_ = [
-            each
-            for each in methods
-            if each.owner.symbol.kind == "interface"
-            and each.symbol.name not in _OBJECT_METHODS
-            and {"default", "static", "private"}.isdisjoint(each.symbol.modifiers)
-        ]
+        open_ = open_methods(self._home.members, of)
         if len(open_) != 1 or (self._kit.makers.ways(of) and self._chance.random() < 0.6):
             return None
+        if open_[0].returns() == VOID and len(open_[0].parameters) == 1:
+            received = Type("java.util.List", (boxed(self._closed(open_[0].parameters[0])),))
+            return f"{self.declare(received, 'new ArrayList<>()', 'received')}::add"
         names = [each for each in "abcdefgh" if each not in self._scenario.draft.variables][
             : len(open_[0].parameters)
         ]
@@ -201,9 +215,9 @@ class Sketch:
         is_mockable = (
             not declared or declared.symbol.kind == "interface" or "abstract" in declared.symbol.modifiers
         )
-        if self._home.uses_mocks and is_mockable and depth:
+        if self._home.uses_mocks and (is_mockable or not ways) and depth:
             ways[Way(code=f"mock({self._home.name_of(of)}.class)")] = 2
-        if not ways and not declared and "." in of.name:
+        if not ways and "." in of.name and (not declared or of.name.endswith("Exception")):
             ways[Way(code=f"new {self._home.name_of(of)}()")] = 1
         if not ways:
             raise NoValue
@@ -223,11 +237,4 @@ class Sketch:
         return code, of if made.name == of.name or of.arguments else made
 
     def _closed(self, of: Type) -> Type:
-        """With String for whatever is left open, as `Home.spell` writes it."""
-        declared = self._home.members.classes.find(of.name)
-        arguments = of.arguments or [UNKNOWN] * len(declared.symbol.type_parameters if declared else ())
-        return Type(
-            STRING.name if of.name == UNKNOWN.name else of.name,
-            tuple(map(self._closed, arguments)),
-            of.dimensions,
-        )
+        return closed(self._home.members.classes, of)

@@ -19,7 +19,7 @@ def starts_for(
     gap: Gap, callers: Sequence[Caller], finder: GapFinder, housing: Housing, count: int
 ) -> dict[Home, list[Scenario]]:
     """By test class, the class's own first. Its list may be empty."""
-    subject, wanted = gap.subject, {each.scope.name for each in callers}
+    subject, wanted = gap.subject, {each.name for each in callers}
     own = housing.of_class(subject.source.path)
     starts: dict[Home, list[Scenario]] = {own: []} if own else {}
     extended = 0

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from testhint.index.members import Callee, is_numeric
 from testhint.index.scope import CALLS, arguments_of
-from testhint.index.source import parts, walk
+from testhint.index.source import walk
 from testhint.index.symbols import BOOLEAN, STRING, UNKNOWN, VOID, Type
 from testhint.index.tokens import words
 from testhint.untested.callers import Caller
@@ -15,6 +15,7 @@ from testhint.untested.chance import pick
 from testhint.untested.makers import is_instance_method
 from testhint.untested.scenario import Scenario, has_state
 from testhint.untested.sketch import Kit, NoValue, Sketch
+from testhint.untested.stubs import with_stub
 
 _QUERY_WORDS = ("get", "is", "has", "to", "equals", "hash", "clone", "contains", "size")
 _FILLING = {"java.util.Map": "put", "java.util.Collection": "add"}
@@ -26,7 +27,7 @@ class Steering:
         makers = kit.makers
         self._callers = callers
         self.entries = {
-            each.callee: 4.0**-each.distance
+            each: 4.0**-each.distance
             for each in callers
             if makers.may_call(each.callee) and makers.may_name(each.callee.owner)
         }
@@ -40,14 +41,19 @@ class Steering:
             self._later_call: 1.5,
             self.entering: 1.5,
             self._called_twice: 0.7,
-            self._stubbed: 1.5,
+            self._stubbed: 6,
             self._shorter: 0.7,
         }
 
-    def varied(self, scenario: Scenario) -> Scenario | None:
+    def varied(self, scenario: Scenario, *, has_thrown: bool) -> Scenario | None:
         """None where the move that chance picked does not apply."""
+        move = pick(self._chance, self._moves)
         try:
-            return pick(self._chance, self._moves)(scenario)
+            return (
+                None
+                if has_thrown and move in (self._later_call, self._called_twice, self.entering)
+                else move(scenario)
+            )
         except NoValue:
             return None
 
@@ -59,7 +65,9 @@ class Steering:
         if scenario.act and self._chance.random() < 0.6:
             self._keep_act(scenario, sketch)
         try:
-            return sketch.into(replace(scenario, act=sketch.call(pick(self._chance, self.entries))))
+            entry = pick(self._chance, self.entries)
+            holder = f"{scenario.home.name_of(entry.scope.owner.type)}.{entry.field}" if entry.field else ""
+            return sketch.into(replace(scenario, act=sketch.call(entry.callee, holder)))
         except NoValue:
             return None
 
@@ -77,13 +85,13 @@ class Steering:
             else node
         )
         if of == STRING and not old.startswith('"""') and self._chance.random() < 0.6:
-            return scenario.with_text(node.byte_range, constants.altered(old))
+            return _with_text(scenario, node, constants.altered(old))
         new = (
             ("false" if old == "true" else "true")
             if of == BOOLEAN
             else constants.value(scope.type_of(node), "")
         )
-        return scenario.with_text(node.byte_range, new) if new else None
+        return _with_text(scenario, node, new) if new else None
 
     def _other_argument(self, scenario: Scenario) -> Scenario | None:
         scope = scenario.draft.scope
@@ -102,29 +110,21 @@ class Steering:
         sketch = Sketch(self._kit, scenario, scenario.place_of(call))
         is_overloaded = len(scope.api_for(call).methods[callee.symbol.name]) > 1
         return sketch.into(
-            scenario.with_text(arguments[at].byte_range, sketch.value(of, name, is_overloaded=is_overloaded))
+            _with_text(scenario, arguments[at], sketch.value(of, name, is_overloaded=is_overloaded))
         )
 
     def _longer_list(self, scenario: Scenario) -> Scenario | None:
         scope = scenario.draft.scope
 
-        def elements(node: Node) -> list[Node]:
-            callee = scope.callee(node) if node.type in CALLS else None
-            if callee and callee.symbol.varargs:
-                return arguments_of(node)[len(callee.parameters) - 1 :]
-            return parts(node) if node.type == "array_initializer" else []
-
-        if not (node := self._some(scenario, lambda each: bool(elements(each)))):
+        if not (node := self._some(scenario, lambda each: bool(scenario.elements_of(each)))):
             return None
         model, sketch = (
-            self._chance.choice(elements(node)),
+            self._chance.choice(scenario.elements_of(node)),
             Sketch(self._kit, scenario, scenario.place_of(node)),
         )
         old = scope.source.of(model)
         new = old if self._chance.random() < 0.2 else sketch.value(scope.type_of(model), "", depth=1)
-        return sketch.into(
-            scenario.with_text(model.byte_range, ", ".join(self._chance.sample((old, new), 2)))
-        )
+        return sketch.into(_with_text(scenario, model, ", ".join(self._chance.sample((old, new), 2))))
 
     def _earlier_call(self, scenario: Scenario) -> Scenario | None:
         """Changes the state of something that the act uses."""
@@ -168,7 +168,7 @@ class Steering:
             return None
         sketch = Sketch(self._kit, scenario, scenario.place_of(node))
         link = pick(self._chance, self._kit.relevance.among(links(node)))
-        return sketch.into(scenario.with_text(node.byte_range, sketch.call(link, scope.source.of(node))))
+        return sketch.into(_with_text(scenario, node, sketch.call(link, scope.source.of(node))))
 
     def _later_call(self, scenario: Scenario) -> Scenario | None:
         """Getters are read anyway, but not the methods that take arguments or do work."""
@@ -194,34 +194,15 @@ class Steering:
         )
 
     def _stubbed(self, scenario: Scenario) -> Scenario | None:
-        """Tells a mock what to answer to a call that the changed method makes."""
-        sketch, body = (
-            Sketch(self._kit, scenario, len(scenario.steps)),
-            self._chance.choice(self._callers).scope,
+        return (
+            with_stub(
+                self._kit,
+                scenario,
+                pick(self._chance, {each.scope: 3.0**-each.distance for each in self._callers}),
+            )
+            if self._callers
+            else None
         )
-        options = [
-            (name, call)
-            for call in (body.calls_in(body.node) if scenario.mocks else ())
-            for name in scenario.mocks
-            if (receiver := call.child_by_field_name("object"))
-            and body.type_of(receiver).name == sketch.variables[name].name
-        ]
-        if not options:
-            return None
-        name, call = self._chance.choice(options)
-        around, method = call.parent or call, body.source.field(call, "name")
-        of = body.type_of(call)
-        if of == UNKNOWN and around.type == "variable_declarator" and around.parent:
-            of = body.written_type(around.parent.child_by_field_name("type"))
-        if of == VOID or around.type == "expression_statement":
-            return None
-        of = BOOLEAN if of == UNKNOWN and words(method)[0] in ("is", "has") else of
-        given = [body.source.of(each) for each in arguments_of(call)]
-        if not all(each.type.endswith("_literal") for each in arguments_of(call)):
-            given = [_any_value(each) for each in body.argument_types(call)]
-        answer = sketch.value(of, method.removeprefix("get"))
-        sketch.add(f"when({name}.{method}({', '.join(given)})).thenReturn({answer})")
-        return sketch.into(scenario)
 
     def _shorter(self, scenario: Scenario) -> Scenario | None:
         return scenario.without(self._chance.randrange(len(scenario.steps))) if scenario.steps else None
@@ -245,14 +226,8 @@ class Steering:
         return pick(self._chance, nodes) if nodes else None
 
 
-def _any_value(of: Type) -> str:
-    """Mockito's matcher."""
-    return (
-        f"any{of.simple_name.title()}()"
-        if of == STRING
-        or (of.name.islower() and "." not in of.name and not of.dimensions and of.name != "null")
-        else "any()"
-    )
+def _with_text(scenario: Scenario, node: Node, text: str) -> Scenario:
+    return scenario.with_texts({node.byte_range: text})
 
 
 def _is_main(callee: Callee | None) -> bool:

@@ -22,7 +22,7 @@ UNDO = "undo"
 """The kind of fault that puts the old code back."""
 _DULL_NAMES = ("toString", "hashCode", "main", "finalize", "serialVersionUID")
 _PLAIN_STATEMENT = re.compile(
-    r"(?:return |(?:this \. )?\w+ = )(?:this \. )?\w+ ;|(?:super|this) \( [\w ,]*\) ;"
+    r"(?:return |(?:this \. )?\w+ = )(?:this \. )?\w+ ;|(?:super|this|return new \w+(?: < >)?) \( [\w ,]*\) ;"
 )
 _FIELDS = ("field_declaration", "constant_declaration")
 _HEADS = ("if_statement", "while_statement", "do_statement", "for_statement")
@@ -65,11 +65,24 @@ class Subject:
         if not self.is_field:
             return [self.scope]
         methods = (each for each in scopes_in(self.scope.members, self.source) if each.node.type in METHODS)
-        return [each for each in methods if self.name in self.source.tokens(each.node)]
+        own = [self.scope] * any(
+            node.type in ("lambda_expression", "class_body") for node in walk(self.scope.node)
+        )
+        return own + [each for each in methods if self.name in self.source.tokens(each.node)]
 
     @cached_property
     def lines(self) -> frozenset[int]:
         return frozenset(line for each in self.bodies for line in self.source.lines_of(each.node))
+
+    @cached_property
+    def dull_lines(self) -> frozenset[int]:
+        """Those that log."""
+        nodes = (
+            node
+            for node in walk(self.scope.node)
+            if node.type != "throw_statement" and is_dull(self.source, node)
+        )
+        return frozenset(line for node in nodes for line in self.source.lines_of(node))
 
     @property
     def changed_span(self) -> tuple[int, int]:
@@ -90,7 +103,7 @@ class Subject:
 
     def lines_of(self, fault: Fix) -> frozenset[int]:
         """A test that runs none of these cannot notice the fault."""
-        if fault.kind == UNDO or self.is_field:
+        if fault.kind == UNDO or self.scope not in self.bodies:
             return self.lines
         node = self.source.node_at(fault.start, fault.end)
         whole = node if node.type in SIMPLE_STATEMENTS else enclosing(node, (*SIMPLE_STATEMENTS, *_HEADS))
@@ -106,7 +119,9 @@ def subjects_of(members: Members, target: Target, before: Before | None) -> Iter
         if scope.node.type not in (*METHODS, *_FIELDS) or scope.node.has_error or _is_plain(scope):
             continue
         old = before.text_of(scope) if before else None
-        if (scope.node.type in _FIELDS and old is None) or (before and before.had_same_logic(scope)):
+        if (scope.node.type in _FIELDS and old is None and "->" not in source.tokens(scope.node)) or (
+            before and before.had_same_logic(scope)
+        ):
             continue
         faults = [each for each in faults_of(scope) if source.line_of(each.start) in target.lines]
         if old is not None and _differs_beyond_dull_code(scope, old):
@@ -122,7 +137,7 @@ def _changed(scope: Scope, lines: Collection[int]) -> frozenset[int]:
 
 
 def _is_plain(scope: Scope) -> bool:
-    """A getter, a setter, or a constructor that only stores its arguments."""
+    """A getter, a setter, or a constructor or factory that only hands on its arguments."""
     statements = parts(scope.node.child_by_field_name("body"))
     return scope.node.type in METHODS and all(
         _PLAIN_STATEMENT.fullmatch(" ".join(scope.source.tokens(each))) for each in statements

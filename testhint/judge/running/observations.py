@@ -16,7 +16,7 @@ def observation(value: Event, encoding: str) -> Observation:
     elements = value.get("elements")
     described = None if elements is None else tuple(observation(each, encoding) for each in elements)
     parts = tuple((path, observation(each, encoding)) for path, each in value.get("parts", {}).items())
-    return Observation(value["type"], _literal(value, encoding), described, parts)
+    return Observation(value["type"], _literal(value, encoding), described, parts, value.get("identity", 0))
 
 
 def _literal(value: Event, encoding: str) -> str | None:

@@ -44,7 +44,7 @@ final class Parts {
     return parts.found;
   }
 
-  /** The arguments of each call of a void method, under a name such as "!send#0". */
+  /** The arguments of each call that is more than a query, under a name such as "!send#0". */
   private void addInteractions(Object mock) {
     try {
       ClassLoader loader = Thread.currentThread().getContextClassLoader();
@@ -53,7 +53,7 @@ final class Parts {
       Map<String, Integer> counts = new TreeMap<>();
       for (Object each : (Collection<?>) loader.loadClass("org.mockito.MockingDetails").getMethod("getInvocations").invoke(details)) {
         Method called = (Method) invocation.getMethod("getMethod").invoke(each);
-        if (called.getReturnType() == void.class && found.size() < MAX_PARTS) {
+        if (!QUERY.matcher(called.getName()).matches() && found.size() < MAX_PARTS) {
           int earlier = counts.merge(called.getName(), 1, Integer::sum) - 1;
           found.put("!" + called.getName() + "#" + earlier, invocation.getMethod("getArguments").invoke(each));
         }

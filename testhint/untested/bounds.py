@@ -1,0 +1,53 @@
+"""Gives type variables a type that a test can write values of."""
+
+import re
+
+from msgspec.structs import replace
+
+from testhint.index.classes import Classes, Declared
+from testhint.index.members import Callee
+from testhint.index.symbols import STRING, UNKNOWN, Type
+
+_CONCRETE = {
+    "java.lang.Number": Type("java.lang.Integer"),
+    "java.lang.Comparable": STRING,
+    "java.lang.CharSequence": STRING,
+    "java.lang.Enum": Type("java.util.concurrent.TimeUnit"),
+}
+_CONCRETE |= dict.fromkeys(
+    ("java.lang.Throwable", "java.lang.Exception"), Type("java.lang.IllegalStateException")
+)
+
+
+def closed(classes: Classes, of: Type) -> Type:
+    """What is left open becomes its bound, or String."""
+    declared = classes.find(of.name)
+    names = declared.symbol.type_parameters if declared else ()
+    given = of.arguments if len(of.arguments) == len(names) or not declared else [UNKNOWN] * len(names)
+    arguments = (
+        _bound(classes, declared, declared.symbol.span, names[at])
+        if declared and each == UNKNOWN
+        else closed(classes, each)
+        for at, each in enumerate(given)
+    )
+    return Type(STRING.name if of.name == UNKNOWN.name else of.name, tuple(arguments), of.dimensions)
+
+
+def closed_callee(callee: Callee, receiver: Type | None = None) -> Callee:
+    """Its own type variables are closed, and those of its class are as in the receiver's type."""
+    owner, classes, symbol = callee.owner, callee.classes, callee.symbol
+    ancestors = (each for declared, each in classes.ancestors(receiver or owner.type) if declared is owner)
+    bound = dict(
+        zip(
+            owner.symbol.type_parameters, closed(classes, next(ancestors, owner.type)).arguments, strict=False
+        )
+    )
+    bound |= {name: _bound(classes, owner, symbol.span or (0, 0), name) for name in symbol.type_parameters}
+    return Callee(replace(symbol, type_parameters=()), owner, bound, classes) if bound else callee
+
+
+def _bound(classes: Classes, owner: Declared, span: tuple[int, int], name: str) -> Type:
+    header = classes.index.readable_source(owner.path).text[slice(*span)] if owner.path else ""
+    written = re.search(rf"[<,]\s*{re.escape(name)}\s+extends\s+([\w.]+)", header)
+    of = classes.qualify(Type(written[1]), owner) if written else STRING
+    return _CONCRETE.get(of.name, of if "." in of.name else STRING)
