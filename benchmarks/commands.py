@@ -185,6 +185,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         work = (options.keep or Path(temporary)).absolute()
         os.environ["TESTHINT_CACHE"] = str(work / "cache")
+        # As after `pip install`, Python need not compile testhint and its libraries at every start.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(work / "bytecode")
+        run_quietly([sys.executable, "-c", "import onnxruntime, testhint.check"], Path.cwd())
         benchmark = Benchmark(options.project, work, options.repeats)
         try:
             for part in ("commits", *options.parts, "memory"):
