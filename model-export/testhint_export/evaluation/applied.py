@@ -9,6 +9,7 @@ from testhint.diff.git import git
 from testhint.findings import Report
 from testhint.index.index import is_test_path
 from testhint.index.testcases import id_of
+from testhint.judge.maven.poms import module_of
 from testhint.judge.trials import TestId
 from testhint.problem import Problem
 from testhint_export.evaluation.cases import Case
@@ -20,15 +21,24 @@ from testhint_export.maven import run_maven
 
 def maven_verdicts(case: Case, report: Report) -> dict[str, str]:
     """By test: "passes", or what went wrong. Their whole classes run, with all of the build's gates."""
-    tests, module = _apply(case, report), case.clone / case.prefix
+    tests = _apply(case, report)
+    modules = sorted({_module(case, test) for test in tests})
     classes = {test.class_name.partition("$")[0].rpartition(".")[2] for test in tests}
     try:
-        run_maven(module, *case.settings.maven_arguments, "test", f"-Dtest={','.join(sorted(classes))}")
+        run_maven(
+            case.clone,
+            *case.settings.maven_arguments,
+            *("--also-make", "--projects", ",".join(f"./{each}" for each in modules)) * any(modules),
+            *("-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"),
+            f"-Dtest={','.join(sorted(classes))}",
+            "test",
+        )
     except Problem as problem:
         return {_name(test): str(problem) for test in tests}
     passed = {
         each.get("name", "").partition("[")[0].partition("(")[0]
-        for file in module.glob("target/surefire-reports/TEST-*.xml")
+        for module in modules
+        for file in (case.clone / module).glob("target/surefire-reports/TEST-*.xml")
         for each in ElementTree.parse(file).iter("testcase")
         if each.find("skipped") is None
     }
@@ -47,7 +57,12 @@ def faults_caught_by_author(case: Case) -> int:
 def _faults_caught(case: Case, tests: Sequence[TestId]) -> int:
     changes = case.changes()
     lines = {each.path: each.added for each in changes.files if not is_test_path(each.path)}
-    return faults_on_lines(project_of(changes.tree, case.settings), case.clone / case.prefix, lines, tests)
+    project, modules = project_of(changes.tree, case.settings), {_module(case, test) for test in tests}
+    return sum(faults_on_lines(project, case.clone / module, lines, tests) for module in modules)
+
+
+def _module(case: Case, test: TestId) -> str:
+    return module_of(case.changes().tree, test.path) or ""
 
 
 def _apply(case: Case, report: Report) -> list[TestId]:

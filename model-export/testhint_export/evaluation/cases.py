@@ -37,7 +37,6 @@ class Case:
     project: str
     title: str
     clone: Path
-    prefix: str
     settings: Settings
     parent: str
     original: str
@@ -75,9 +74,7 @@ def cases(options: Namespace, *, refactorings: bool) -> Iterator[Case]:
                 unbuildable.add(each.build)
             count += not choice.dropped
             if not choice.dropped and each.commit.startswith(tuple(options.only or [""])):
-                yield Case(
-                    title, each.title, own, prefix, project.settings, each.parent, each.commit, choice.checked
-                )
+                yield Case(title, each.title, own, project.settings, each.parent, each.commit, choice.checked)
 
 
 def _candidates(root: Path, prefix: str, is_wanted: Callable[[Commit], bool]) -> list[_Candidate]:
