@@ -19,7 +19,7 @@ inputs:
   fail-on:
     description: The level at which a finding fails the job (`error`, `warning` or `never`).
   model:
-    description: A further model, by hub name or folder.
+    description: A further model, by hub name or folder. On a GPU runner, the default is EngineeringSoftware/teco.
   device:
     description: Where the models run (`auto`, `cpu` or `cuda`).
     default: auto
@@ -79,6 +79,8 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_DEVICE: ${{ inputs.device }}
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
       run: |
         "$PYTHON" -I "$GITHUB_ACTION_PATH/bot/action/environment.py" plan >> "$GITHUB_OUTPUT"
 
@@ -96,6 +98,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         FOLDER: ${{ steps.environment.outputs.folder }}
         RUNTIME: ${{ steps.environment.outputs.runtime }}
+        EXTRAS: ${{ steps.environment.outputs.extras }}
       run: |
         "$PYTHON" -I "$GITHUB_ACTION_PATH/bot/action/environment.py" install
 

@@ -137,7 +137,7 @@ class Job:
         ).hexdigest()
 
     def _wipe(self):
-        kept = list(self.temp.glob("testhint/cpu-*")) if self.run.keeps_installation else []
+        kept = list(self.temp.glob("testhint/[cg]pu-*")) if self.run.keeps_installation else []
         for folder in kept:
             folder.rename(self.run.machine / folder.name)
         for folder in self.temp, self.workspace:

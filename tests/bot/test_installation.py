@@ -2,15 +2,14 @@
 
 import re
 import runpy
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from tests.bot.pins import PINS, frozen, unpinned
 from tests.bot.workflows import PROJECT
 
 SCRIPT = runpy.run_path(str(PROJECT / "bot/action/environment.py"))
-PINS = SCRIPT["CONSTRAINTS"].read_text().splitlines()
 
 
 @pytest.fixture
@@ -41,21 +40,28 @@ def test_the_gpu_runtime_is_chosen_only_for_a_check_that_may_use_a_listed_gpu(nv
 
 def test_the_gpu_runtime_takes_the_place_of_the_other():
     for runtime, expected in {"cpu": "onnxruntime", "gpu": "onnxruntime-gpu"}.items():
-        names = [re.match(r"[\w-]+", each)[0] for each in SCRIPT["requirements"](runtime)]
+        names = [
+            re.match(r"[\w-]+", each)[0] for each in SCRIPT["requirements"](runtime, ["models", "export"])
+        ]
 
         assert [name for name in names if name.startswith("onnxruntime")] == [expected]
-        assert any(pin.startswith(f"{expected}==") for pin in PINS)
+        assert {name.lower() for name in names} <= {pin.partition("==")[0] for pin in PINS}
 
 
 def test_testhint_comes_from_the_actions_folder_and_all_else_is_pinned(review, machine):
     python = Path(review().environments[-1]["PYTHON"])
-    frozen = subprocess.check_output([python, "-I", "-m", "pip", "freeze"], text=True)
 
     assert python.is_relative_to(machine / "temp")
-    unpinned = [line for line in frozen.splitlines() if line.lower().replace("_", "-") not in PINS]
-    assert unpinned == [f"testhint @ {(machine / 'action').as_uri()}"], (
-        "Add these to bot/action/constraints.txt"
-    )
+    assert f"testhint @ {(machine / 'action').as_uri()}" in frozen(python)
+    assert unpinned(python) == ["testhint"], "Add these to bot/action/constraints.txt"
+
+
+def test_the_settings_file_can_name_the_model(tmp_path):
+    names_a_model = SCRIPT["names_a_model"]
+    assert (names_a_model("", tmp_path), names_a_model("some/model", tmp_path)) == (False, True)
+    for settings, expected in {'model = "some/model"': True, "budget = 9": False, "model = ": False}.items():
+        (tmp_path / ".testhint.toml").write_text(settings)
+        assert names_a_model("", tmp_path) == expected
 
 
 @pytest.mark.parametrize(("name", "value"), [("command", "review"), ("max_comments", "ten")])

@@ -1,6 +1,7 @@
 """Runs `testhint check` for the Action, and turns its report into outputs."""
 
 import hashlib
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -31,6 +32,8 @@ def check_step(environment: Mapping[str, str]) -> int:
     require_head(environment, root)
     report = Path(tempfile.mkdtemp(dir=job_folder(environment)), "report.json")
     cache = job_folder(environment) / "cache"
+    installer = Path(environment["GITHUB_ACTION_PATH"], "bot", "action", "environment.py")
+    exporter = shlex.join([sys.executable, "-I", str(installer)])
     with commands_stopped():
         status = subprocess.run(
             [
@@ -40,7 +43,7 @@ def check_step(environment: Mapping[str, str]) -> int:
                 "--format=json",
                 f"--output={report}",
             ],
-            env={**environment, "TESTHINT_CACHE": str(cache)},
+            env={**environment, "TESTHINT_CACHE": str(cache), "TESTHINT_EXPORTER": exporter},
             stderr=subprocess.STDOUT,
         ).returncode
     if status in (0, 1):
