@@ -4,7 +4,8 @@ from collections import Counter
 
 from testhint.findings import Finding, Report, Skipped
 from testhint_bot.commands import command, log_text
-from testhint_bot.text import counted, plain_description
+from testhint_bot.excerpts import plain_description
+from testhint_bot.text import counted
 
 ANNOTATIONS_PER_LEVEL = 10
 """GitHub drops a step's further annotations without a word."""

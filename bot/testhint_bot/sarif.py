@@ -7,7 +7,8 @@ from typing import Any
 from urllib.parse import quote
 
 from testhint.findings import Edit, Finding, Report, Rule
-from testhint_bot.text import counted, plain_description, visible
+from testhint_bot.excerpts import plain_description
+from testhint_bot.text import counted, visible
 
 Json = dict[str, Any]
 
@@ -30,7 +31,7 @@ def render_sarif(report: Report) -> str:
         # An upload replaces the last one with the same id, so each shard needs its own.
         "automationDetails": {"id": "testhint/{}-of-{}/".format(*report.shard)},
         "columnKind": "unicodeCodePoints",
-        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": _omissions(report)}],
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": _notifications(report)}],
         "results": [_result(finding) for finding in report.findings[:MAX_RESULTS]],
     }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
@@ -49,7 +50,7 @@ def _rules() -> list[Json]:
     ]
 
 
-def _omissions(report: Report) -> list[Json]:
+def _notifications(report: Report) -> list[Json]:
     notes = [
         {
             "level": "warning",
@@ -58,6 +59,7 @@ def _omissions(report: Report) -> list[Json]:
         }
         for skipped in report.skipped
     ]
+    notes += [{"level": "note", "message": _message(visible(note, 1000))} for note in report.notes]
     if left_out := len(report.findings[MAX_RESULTS:]):
         notes.append({"level": "warning", "message": _message(f"Left out: {counted(left_out, 'finding')}")})
     return notes

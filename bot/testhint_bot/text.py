@@ -2,8 +2,6 @@
 
 import unicodedata
 
-from testhint.findings import Finding
-
 # Controls, invisible formatting (which can reorder code), surrogates and Unicode's own line breaks.
 _HIDDEN_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 
@@ -32,9 +30,3 @@ def lines_of(text: str) -> list[str]:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def plain_description(finding: Finding) -> str:
-    checked = "Not confirmed by the build." if finding.evidence == "unchecked" else finding.checked
-    parts = [finding.message, finding.failure, finding.help, checked]
-    return "\n".join(visible(part, 1000) for part in parts if part)

@@ -45,13 +45,15 @@ def test_committing_the_suggestions_mends_the_build_and_clears_the_review(run, p
     assert (pull.comments, len(pull.reviews)) == ([], 1)
 
 
-def test_a_matrix_gives_one_review_and_a_sarif_file_for_each_shard(run, pull):
+def test_a_matrix_gives_one_review_and_a_sarif_file_for_each_shard(run, pull, validate_sarif):
     sharded = workflow("Large repositories")
     sharded["jobs"]["code-scanning"] = workflow("Code scanning")["jobs"]["code-scanning"]
     sharded["jobs"]["check"]["steps"][-1]["with"]["fail-on"] = "never"
 
     assert [job.failed for job in run.workflow(sharded)] == [False] * 4
     assert (len(pull.reviews), rules(pull.comments)) == (1, ["breaking-token", "incomplete-test"])
+    for text in run.scanned:
+        validate_sarif(json.loads(text))
     scans = [json.loads(text)["runs"][0] for text in run.scanned]
     assert [scan["automationDetails"]["id"] for scan in scans] == ["testhint/1-of-2/", "testhint/2-of-2/"]
     assert sum(len(scan["results"]) for scan in scans) == 2

@@ -6,6 +6,7 @@ import sys
 from typing import get_args
 
 import pytest
+from jsonschema import ValidationError
 from msgspec.structs import replace
 
 from testhint.findings import Edit, Rule, Skipped
@@ -25,7 +26,8 @@ def test_annotations_escape_their_parts_and_say_what_is_unconfirmed_or_skipped()
 
     assert render_annotations(report(None, doubt, skipped=(Skipped(".", "no JDK"),))).splitlines() == [
         "::warning file=a%2Cb%3Ac.java,line=12,col=3,endColumn=5,title=testhint%3A suspicious-token"
-        "::100%25 odd%0ANot confirmed by the build.",
+        "::100%25 odd%0ANot confirmed by the build."
+        f"%0AIn {CART}, replace line 12 with:%0Afixed(12);",
         "::notice title=testhint did not check everything::skipped the repository: no JDK",
         "skipped the repository: no JDK",
     ]
@@ -72,6 +74,21 @@ def test_a_sarif_fix_replaces_whole_lines(edit, end):
         edit.text,
     )
     assert tuple(replacement["deletedRegion"].values()) == (edit.start_line, 1, *end)
+
+
+def test_sarif_validates_against_its_schema(validate_sarif):
+    findings = [
+        finding(12, path="a b/ü.java", level="error"),
+        finding(13, edits=()),
+        finding(14, evidence="unchecked"),
+    ]
+    remarks = {"skipped": (Skipped(".", "no JDK"),), "notes": ("a remark",)}
+
+    for content in report(None), report(None, *findings, **remarks):
+        validate_sarif(log := json.loads(render_sarif(content)))
+    log["runs"][0]["results"][0]["level"] = "fatal"
+    with pytest.raises(ValidationError):
+        validate_sarif(log)
 
 
 def test_sarif_says_what_was_skipped_or_left_out():

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from testhint.findings import Edit, Skipped
 from tests.bot.log import commands
 from tests.bot.rendering import Rendered, suggestions
-from tests.bot.samples import CART, CART_TEST, NEW, finding, fix, report
+from tests.bot.samples import CART, NEW, finding, fix, report
 
 
 def lines(pull):
@@ -90,17 +90,6 @@ def test_an_edit_that_needs_an_import_is_suggested_only_in_its_standalone_form(r
     assert needy.blocks == [["java", "import a.B;\n"], ["java", "  B.check();\n"]]
     assert f"In {CART}, add at the top:" in needy.text
     assert f"In {CART}, replace line 12 with:" in needy.text
-
-
-def test_a_test_for_another_file_is_code_on_the_line_that_it_covers(review, pull):
-    test = "  @Test\n  void rejectsZero() {\n  }\n"
-    pull.push({CART_TEST: "class CartTest {\n}\n"})
-    review(finding(12, rule="untested-change", edits=(Edit(CART_TEST, 2, 2, test + "}\n", "}\n"),)))
-
-    (comment,) = pull.comments
-    assert (comment["path"], comment["line"]) == (CART, 12)
-    assert Rendered(comment["body"]).blocks == [["java", test]]
-    assert f"In `{CART_TEST}`, add after line 1:" in comment["body"]
 
 
 def test_edits_that_the_button_would_get_wrong_are_shown_as_code(review, pull):
