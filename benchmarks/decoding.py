@@ -72,16 +72,16 @@ def at_hand(peers: Mapping[str, Callable[[], Engine]], batch: Prompts) -> dict[s
     return started
 
 
-def race(racers: Mapping[str, Engine], batches: list[Prompts]) -> None:
+def race(racers: Mapping[str, Engine], batches: list[Prompts], clock: Callable[[], float]) -> None:
     """The engines take turns, so that other load hits them alike. The first is the yardstick."""
     times: dict[str, list[float]] = {name: [] for name in racers}
     results: dict[str, Results] = {name: [] for name in racers}
     for batch in batches:
         for name, engine in racers.items():
             time.sleep(PAUSE)
-            start = time.perf_counter()
+            start = clock()
             results[name] += engine(batch)
-            times[name].append(time.perf_counter() - start)
+            times[name].append(clock() - start)
     wanted, own = results["testhint float"], next(iter(times.values()))
     print("| Engine | Seconds a batch | Times testhint's (range) | Among float's ten |\n|---|---|---|---|")
     for name, seconds in times.items():
@@ -110,7 +110,9 @@ def measure(engines: Engines, rounds: int, wants_checks: bool) -> bool:
     own = {f"testhint {precision}": engines.testhint(engines.graphs(precision)), "testhint float": exact}
     for engine in own.values():
         engine(batches[0])
-    race(own | at_hand(peers, batches[0]), batches)
+    # On one core, processor time is the same measure with less noise.
+    clock = time.perf_counter if is_on_gpu or engines.threads > 1 else time.process_time
+    race(own | at_hand(peers, batches[0]), batches, clock)
     return holds
 
 
