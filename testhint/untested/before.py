@@ -11,8 +11,9 @@ from testhint.index.index import Index, is_test_path
 from testhint.index.locals import read_locals
 from testhint.index.routines import Tokens
 from testhint.index.scope import Scope
-from testhint.index.source import Source, parts
+from testhint.index.source import Source, parts, walk
 from testhint.index.tokens import is_literal, is_name, lex
+from testhint.suggest.faults import is_dull
 
 Key = tuple[str, ...]
 _FORM_ONLY = frozenset(("{", "}", "final", "public", "protected", "private", "static"))
@@ -88,6 +89,17 @@ class Before:
         return tokens
 
 
+def without_dull_code(source: Source, code: Node) -> Tokens:
+    """Logging is left out, and of an exception only the class is left."""
+    pieces, done = [], code.start_byte
+    for node in walk(code):
+        if node.start_byte >= done and is_dull(source, node):
+            kept = source.tokens(node)[:3] if node.type == "throw_statement" else ()
+            pieces += [source.text[done : node.start_byte], *kept]
+            done = node.end_byte
+    return lex(" ".join([*pieces, source.text[done : code.end_byte]]))
+
+
 def _members(source: Source) -> Iterator[tuple[Key, Node]]:
     pending = parts(source.root)
     for node in pending:
@@ -118,7 +130,7 @@ def _logic(source: Source, member: Node) -> Tokens:
     code = member.child_by_field_name("body") if member.type in METHODS else code
     names = dict.fromkeys(local.variable.name for local in read_locals(source, member))
     numbers = {name: f"#{number}" for number, name in enumerate(names)}
-    tokens = source.tokens(code) if code else ()
+    tokens = without_dull_code(source, code) if code else ()
     return tuple(
         token if before == "." else numbers.get(token, token)
         for before, token in zip(("", *tokens), tokens, strict=False)

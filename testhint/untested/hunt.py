@@ -42,21 +42,24 @@ class GapHunt:
             filter(self._is_measured, subjects),
             key=lambda each: (-self._finder.unreached_lines(each), -len(each.changed)),
         )
-        tries, searches = self._effort.faults_tried // max(1, len(waiting)), list[Search]()
+        effort, searches = self._effort, list[Search]()
+        tries = max(2, effort.faults_tried // max(1, len(waiting)))
         while waiting and not self._is_over:
-            subject = waiting.pop(0)
-            self._project.progress(f"Looking for what no test notices in {subject.title}")
-            if (search := self._search_for(subject, max(2, tries))) and not self._pursue(
-                search, self._effort.first_rounds, len(waiting)
-            ):
+            self._project.progress(f"Looking for what no test notices in {waiting[0].title}")
+            search = self._search_for(waiting[0], tries)
+            if search and not self._pursue(search, effort.first_rounds, len(waiting) - 1):
                 searches.append(search)
-        for rounds in range(
-            self._effort.first_rounds * 2,
-            self._effort.rounds + self._effort.first_rounds,
-            self._effort.first_rounds,
-        ):
+            del waiting[: bool(search) or not self._budget.spent]
+        for rounds in range(effort.first_rounds * 2, effort.rounds + 1, effort.first_rounds):
             searches = [each for each in searches if self._is_over or not self._pursue(each, rounds, 0)]
-        self._say_what_is_left(waiting, [each.gap.subject for each in searches if each.is_real_gap])
+        cut_short = [
+            each.gap.subject
+            for each in searches
+            if self._is_over and not self._is_exhausted(each, effort.rounds)
+        ]
+        self._say_what_is_left(
+            waiting + cut_short, [each.gap.subject for each in searches if each.is_real_gap]
+        )
         return list(self._found.values())
 
     @property
@@ -72,8 +75,6 @@ class GapHunt:
 
     def _search_for(self, subject: Subject, tries: int) -> Search | None:
         if not (gap := self._finder.find(subject, tries, self._effort.survivors)):
-            if self._budget.spent:
-                self._say_what_is_left([subject], [])
             return None
         callers = callers_of(subject)
         starts = starts_for(gap, callers, self._finder, self._housing, self._effort.seeds)
@@ -87,17 +88,16 @@ class GapHunt:
         return bool(search.witnesses.best) and self._keep(self._closer.close(search))
 
     def _has_searched_enough(self, search: Search, rounds: int, seconds_kept: float) -> bool:
-        effort = self._effort
         if not search.witnesses.best:
-            return search.rounds >= rounds or search.idle_rounds >= effort.patience * (
-                3 if search.is_real_gap else 1
-            )
-        is_due = (
-            self._budget.remaining < seconds_kept or search.rounds >= rounds + 2 * effort.rounds_to_improve
-        )
-        return is_due or search.idle_rounds >= min(
-            effort.rounds_to_improve, 1 if search.has_reached_all else 9
-        )
+            return self._is_exhausted(search, rounds)
+        further = self._effort.rounds_to_improve
+        is_due = self._budget.remaining < seconds_kept or search.rounds >= rounds + 2 * further
+        return is_due or search.idle_rounds >= (min(1, further) if search.has_reached_all else further)
+
+    def _is_exhausted(self, search: Search, rounds: int) -> bool:
+        """A line that never ran deserves more patience than a fault that may change nothing."""
+        patience = self._effort.patience * (3 if search.is_real_gap else 1)
+        return search.rounds >= rounds or search.idle_rounds >= patience
 
     def _keep(self, tests: list[NewTest]) -> bool:
         """The last run is of the whole class, exactly as the edits leave it."""

@@ -76,6 +76,8 @@ TEMPLATES: dict[str, tuple[str, ...]] = {
     "java.util.Optional": ("Optional.of($0)", "Optional.empty()"),
     "java.util.Properties": ("new Properties()",),
     "java.util.Set": _SETS,
+    "java.util.SortedMap": ("new TreeMap<>(Collections.singletonMap($0, $1))", "new TreeMap<>()"),
+    "java.util.SortedSet": ("new TreeSet<>(Arrays.asList($0, $0))",),
     "java.util.TimeZone": ('TimeZone.getTimeZone("UTC")',),
     "java.util.UUID": ("new UUID(1L, 2L)",),
     "java.util.regex.Pattern": ('Pattern.compile("[a-z]+")',),

@@ -9,7 +9,7 @@ from testhint.index.classes import Declared
 from testhint.index.index import is_test_path, nearest_first
 from testhint.index.members import Callee, Members, is_visible
 from testhint.index.routines import Tokens
-from testhint.index.symbols import Type
+from testhint.index.symbols import UNKNOWN, Type
 from testhint.index.tokens import is_name
 from testhint.suggest.assertions import argument_spans
 from testhint.suggest.rendering import render
@@ -44,8 +44,12 @@ class Makers:
         """Unlike `Members.fits`, only where the source shows it."""
         ancestors = self._classes.ancestors(Type(value.name, value.arguments))
         return value.dimensions == wanted.dimensions and any(
-            each.name == wanted.name for _, each in ancestors
+            each.name == wanted.name and all(map(self._may_stand_for, each.arguments, wanted.arguments))
+            for _, each in ancestors
         )
+
+    def _may_stand_for(self, argument: Type, wanted: Type) -> bool:
+        return UNKNOWN in (argument, wanted) or self.is_a(argument, wanted)
 
     def may_name(self, declared: Declared) -> bool:
         is_near = declared.file.package == self._home.owner.file.package

@@ -13,10 +13,9 @@ from testhint.index.members import Members
 from testhint.index.routines import SIMPLE_STATEMENTS
 from testhint.index.scope import Scope, scopes_in
 from testhint.index.source import Source, enclosing, parts, walk
-from testhint.index.tokens import lex
 from testhint.suggest.faults import faults_of, is_dull
 from testhint.targets import Target
-from testhint.untested.before import Before
+from testhint.untested.before import Before, without_dull_code
 
 UNDO = "undo"
 """The kind of fault that puts the old code back."""
@@ -147,15 +146,4 @@ def _is_plain(scope: Scope) -> bool:
 def _differs_beyond_dull_code(scope: Scope, old: str) -> bool:
     earlier = Source(scope.source.path, f"class Old {{ {old} }}")
     member = parts(parts(earlier.root)[0].child_by_field_name("body"))[0]
-    return _without_dull_code(earlier, member) != _without_dull_code(scope.source, scope.node)
-
-
-def _without_dull_code(source: Source, member: Node) -> tuple[str, ...]:
-    """Of an exception only the class is left."""
-    pieces, done = [], member.start_byte
-    for node in walk(member):
-        if node.start_byte >= done and is_dull(source, node):
-            kept = source.tokens(node)[:3] if node.type == "throw_statement" else ()
-            pieces += [source.text[done : node.start_byte], *kept]
-            done = node.end_byte
-    return lex(" ".join([*pieces, source.text[done : member.end_byte]]))
+    return without_dull_code(earlier, member) != without_dull_code(scope.source, scope.node)

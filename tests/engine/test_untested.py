@@ -1,0 +1,97 @@
+import pytest
+
+from testhint.flags.related import RelatedFile
+from testhint.flags.testrun import TestRun
+from testhint.judge.trials import Coverage, TestId, TestResult
+from testhint.targets import Target
+from testhint.untested.before import Before
+from testhint.untested.harm import Harm
+from testhint.untested.housing import Housing
+from testhint.untested.memory import CoverageMemory
+from testhint.untested.seeds import seeds_from
+from testhint.untested.subjects import subjects_of
+from tests.sources import JUNIT, method, path_of, project
+
+
+def subjects(old, new):
+    members = project(Cart=f"class Cart {{\nint size;\n{new}\n}}")
+    index = members.classes.index
+    source = index.source(path_of("Cart"))
+    before = Before(index, {source.path: f"package shop;\nclass Cart {{\nint size;\n{old}\n}}"})
+    lines = range(4, len(source.lines))
+    return {
+        each.name: each.is_new_logic for each in subjects_of(members, Target(source, lines, lines), before)
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("int f(int a) { return a + 1; }", "int f(int a) { return a + 2; }", {"f": True}),
+        ("", "int f(int a) { return a + size; }", {"f": True}),
+        ("int f(int a) { return a + 1; }", "public int f(final int b) {\n return b\n + 1; /* one */ }", {}),
+        ("int f(int a) { return a + size; }", "int g(int a) { return a + size; }", {}),
+        (
+            "int f(int a) { return Math.abs(a - size); }",
+            "int g(int a, int b) { return Math.abs(size - a); }",
+            {"g": False},
+        ),
+        ("", "int getSize() { return size; } void setSize(int s) { this.size = s; }", {}),
+        ("", 'public String toString() { return "a" + size; }', {}),
+        ("", 'void f() { log.debug("a" + size); }', {}),
+    ],
+)
+def test_only_new_logic_is_a_subject(old, new, expected):
+    assert subjects(old, new) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "is_harmful"),
+    [
+        ("new java.io.File(name).delete();", True),
+        ("store(name);", True),
+        ("current = name;", True),
+        ('System.setProperty(name, "1");', True),
+        ("new StringBuilder(name).delete(0, 1);", False),
+    ],
+)
+def test_made_up_arguments_stay_away_from_the_outside(body, is_harmful):
+    members = project(
+        Cart=f"class Cart {{ static String current; void act(String name) {{ {body} }} void store(String name) {{ Files.write(name); }} }}",
+        CartTest='class CartTest { void test() { new Cart().act("a"); } }',
+    )
+    assert Harm(members).may_come_of([method(members, "CartTest", "test")]) == is_harmful
+
+
+def test_seeds_keep_a_tests_set_up_and_drop_its_checks():
+    members = project(
+        Cart="class Cart { void add(String item) {} int total() { return 0; } }",
+        CartTest=JUNIT
+        + """class CartTest {
+          @Test void adds() { int unused = 1; Cart cart = new Cart(); assertEquals(0, cart.total()); check(cart, "pen"); }
+          void check(Cart cart, String item) { cart.add(item); assertEquals(1, cart.total()); }
+        }""",
+    )
+    home = Housing(members).of_class(path_of("Cart"))
+    seed = seeds_from(home, method(members, "CartTest", "adds"), {"add"})[0]
+    assert (seed.steps, seed.act) == (("Cart cart = new Cart();", 'String item = "pen";'), "cart.add(item)")
+
+
+def test_coverage_orders_the_next_commits_tests():
+    index = project(
+        Cart="class Cart {}",
+        ATest="class ATest {}",
+        BTest="class BTest {}",
+        CTest="class CTest {}",
+        DTest="class DTest {}",
+    ).classes.index
+    cart, run = path_of("Cart"), TestRun(None, None)
+    for name, lines in (("ATest", ()), ("CTest", [(cart, 1)]), ("DTest", [(cart, 1)])):
+        test = TestId(path_of(name), name, "test")
+        run.results[test] = TestResult(test, "passes", coverage=Coverage(frozenset(lines)))
+        run.files_run_whole.add(test.path)
+    CoverageMemory(index, [cart]).learn(run)
+    memory = CoverageMemory(index, [cart])
+    ordered = memory.ordered([RelatedFile(path_of(name), cart, 1) for name in ("ATest", "BTest", "CTest")])
+    assert [each.path for each in ordered] == list(map(path_of, ("CTest", "DTest", "BTest", "ATest")))
+    assert [memory.may_run(each) for each in ordered] == [True, True, True, False]
