@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_SHORT = 30
+
 
 class Budget:
     def __init__(self, seconds: float) -> None:
@@ -17,6 +19,11 @@ class Budget:
     @property
     def spent(self) -> bool:
         return self.remaining == 0
+
+    @property
+    def is_short(self) -> bool:
+        """Whether someone is waiting, so that a good result soon beats a better one later."""
+        return self.seconds < _SHORT
 
     @property
     def reason(self) -> str:

@@ -7,6 +7,7 @@ from testhint.flags.fixes import Fix
 from testhint.index.source import Source, parts
 from testhint.judge.trials import Trial
 from testhint.suggest.candidates import Candidate, Pool
+from testhint.suggest.checks import reads_as_check
 from testhint.suggest.confirmation import Bench, Step, first_step, one_per_skeleton
 from testhint.suggest.draft import Draft
 from testhint.suggest.layout import with_imports
@@ -26,6 +27,7 @@ from testhint.suggest.worth import (
 
 _MOST_ACTIONS = 4
 _MOST_CHECKS = 3
+_MOST_CHECKS_IN_ALL = 6
 _CANDIDATES_AT_ONCE = 10
 _ROUNDS = 3
 _FINALISTS = 7
@@ -40,10 +42,12 @@ class Completion:
     steps: tuple[Step, ...]
     caught: tuple[Fix, ...] = ()
     """Planted faults that the test misses now, and catches with these steps."""
+    fuller: Draft | None = None
+    """With further checks after the steps."""
 
     @property
     def draft(self) -> Draft:
-        return self.steps[-1].draft
+        return self.fuller or self.steps[-1].draft
 
 
 def text_with(source: Source, span: tuple[int, int], draft: Draft) -> str:
@@ -80,7 +84,7 @@ class Completer:
                 )
                 actions.sort(key=lambda each: -each.chance * (10 if wanted in each.statement else 1))
             if ending := self._ending(start, self._working(pool, _with_own_keys(draft, checks), _FINALISTS)):
-                return ending
+                return self._strengthened(ending, checks)
             if unfinished.focus or unfinished.needs_proof or not (action := self._working(pool, actions, 1)):
                 break
             start, draft = replace(start, steps=(*start.steps, action[0])), action[0].draft
@@ -131,6 +135,34 @@ class Completer:
                     if self._holds_as_shown(ending):
                         return ending
         return None
+
+    def _strengthened(self, ending: Completion, candidates: Sequence[Candidate]) -> Completion:
+        bench, count = self._bench, sum(reads_as_check(each.statement) for each in ending.steps)
+        if (
+            not bench
+            or bench.budget.is_short
+            or bench.mended
+            or ending.unfinished.focus
+            or ending.steps[-1].evidence != "passes"
+        ):
+            return ending
+        from testhint.suggest.further import FurtherChecks
+
+        asked = [
+            each.statement
+            for each in candidates
+            if each.vetting.is_sound and stays_on_subject(ending.draft, each.statement)
+        ]
+        drafts = FurtherChecks(bench, ending.unfinished.test, ending.draft).drafts(
+            asked, _MOST_CHECKS_IN_ALL - count
+        )
+        steady = (
+            draft
+            for draft, outcome in zip(drafts, bench.run(drafts, perturbed=True), strict=True)
+            if outcome.status == "passes"
+        )
+        fuller = [replace(ending, fuller=each) for each in steady][-1:]
+        return next(filter(self._holds_as_shown, fuller), ending)
 
     def _holds_as_shown(self, ending: Completion) -> bool:
         """The last run is of the whole file, exactly as the edit leaves it."""

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from testhint.flags.fixes import Fix
 from testhint.flags.sites import find_sites
+from testhint.index.declarations import METHODS
 from testhint.index.members import Callee, Members, is_numeric, unboxed
 from testhint.index.scope import Scope, scope_of
 from testhint.index.source import Source, parts, walk
@@ -19,6 +20,9 @@ _LOGGING = re.compile(
     r"(?:this\.)?(?:_?log(?:ger)?|getLog(?:ger)?\(\)|System\.(?:out|err))\.|\w+\.printStackTrace", re.I
 )
 _LOG_LEVEL = re.compile(r"\bis(?:(?:Trace|Debug|Info|Warn|Error)Enabled|Loggable)\(")
+_PLAIN_STATEMENT = re.compile(
+    r"(?:return |(?:this \. )?\w+ = )(?:this \. )?\w+ ;|(?:super|this|return new \w+(?: < >)?) \( [\w ,]*\) ;"
+)
 _HAVE_OTHER_FAULTS = ("this", "null_literal", "true", "false")
 _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _NEUTRAL = {"&&": "true", "||": "false"}
@@ -72,6 +76,14 @@ def is_dull(source: Source, node: Node) -> bool:
     if node.type == "expression_statement":
         return bool(_LOGGING.match(source.of(node)))
     return node.type in ("throw_statement", "assert_statement")
+
+
+def is_plain(scope: Scope) -> bool:
+    """A getter, a setter, or a constructor or factory that only hands on its arguments."""
+    statements = parts(scope.node.child_by_field_name("body"))
+    return scope.node.type in METHODS and all(
+        _PLAIN_STATEMENT.fullmatch(" ".join(scope.source.tokens(each))) for each in statements
+    )
 
 
 def describe_fault(fault: Fix, source: Source | None = None) -> str:

@@ -13,8 +13,6 @@ from testhint.suggest.worth import only_asks_for_null
 
 _USUAL_FAULTS = 6
 _MOST_FAULTS = 16
-_HURRY_SECONDS = 4
-"""With less of the budget left, one caught fault is enough."""
 
 
 class Proven(NamedTuple):
@@ -32,9 +30,7 @@ def prove(bench: Bench, draft: Draft, actions: Sequence[Step], checks: Sequence[
         checks = [each for each, outcome in zip(checks, outcomes, strict=True) if outcome.status == "passes"]
     proven = [Proven(each) for each in checks]
     for tried, fault in enumerate(_faults(draft, actions, checks)[:_MOST_FAULTS]):
-        if (tried >= _USUAL_FAULTS or bench.budget.remaining < _HURRY_SECONDS) and any(
-            each.caught for each in proven
-        ):
+        if (tried >= _USUAL_FAULTS or bench.budget.is_short) and any(each.caught for each in proven):
             break
         sources = {fault.path: fault.applied_to(draft.members.classes.index.source(fault.path))}
         before, *after = bench.run([draft, *(each.step.draft for each in proven)], sources)

@@ -69,6 +69,8 @@ class Constants:
             is_own = scope is subject.scope
             for line, token in _literals_in(scope):
                 self._note(token, 6 if is_own and line in subject.changed else 2 if is_own else 0.7)
+        changed = "".join(subject.source.lines[line - 1] for line in subject.changed)
+        self.tests_for_null |= bool(re.search(r"Null|Empty\(\w|Blank\(\w", changed))
         comment = subject.scope.node.prev_named_sibling
         for match in _DOCUMENTED.finditer(subject.source.of(comment) if comment and comment.is_extra else ""):
             self._examples[match[match.lastindex or 0]] = 3 if match[1] else 0.5
@@ -104,6 +106,19 @@ class Constants:
             }
             return _NUMBER_FORMS.get(kind, "{}").format(int(pick(self._chance, fitting)))
         return f'"{self._string(name)}"' if kind in ("java.lang.String", "java.lang.CharSequence") else None
+
+    def extremes(self, of: Type) -> list[str]:
+        if of == STRING:
+            return [
+                f'"{each}"'
+                for each in ("", *(text for text, weight in self._fragments.items() if weight > 2))
+            ][:4]
+        numbers = sorted(map(float, self.boundaries), key=abs) if unboxed(of) in ("int", "long") else []
+        return [
+            _NUMBER_FORMS.get(unboxed(of), "{}").format(int(each))
+            for each in numbers
+            if each == int(each) and abs(each) < 2**31
+        ][:4]
 
     def altered(self, literal: str) -> str:
         """A string that is a small step from this one."""
@@ -178,7 +193,7 @@ class Constants:
             self._fragments[text] = max(weight, self._fragments.get(text, 0))
         elif is_number(token) and (number := _number(token)) is not None:
             near = Counter({number: weight, number + 1: weight / 2, number - 1: weight / 2})
-            self.boundaries |= {f"{each:g}" for each in near if weight > 2}
+            self.boundaries |= {str(each) for each in near if weight > 2}
             self._numbers |= {each: max(own, self._numbers.get(each, 0)) for each, own in near.items()}
 
 

@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 from testhint.budget import Budget
 
-_SHORT_BUDGET = 30
-
 
 class Effort(NamedTuple):
     faults_tried: int
@@ -27,10 +25,10 @@ class Effort(NamedTuple):
 
 
 def effort_for(budget: Budget) -> Effort:
-    if budget.seconds < _SHORT_BUDGET:
+    if budget.is_short:
         return Effort(
             faults_tried=8,
-            survivors=2,
+            survivors=1,
             seeds=6,
             first_rounds=3,
             rounds=9,

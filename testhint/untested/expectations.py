@@ -14,11 +14,12 @@ from testhint.judge.trials import Observation
 from testhint.suggest.assertions import read_value_check
 from testhint.suggest.stability import Origin
 from testhint.suggest.values import pinned
+from testhint.untested.harm import Harm
 from testhint.untested.lab import BLANKS, INTERACTION, SAME_OBJECT, Part, Reading, content
-from testhint.untested.relevance import Relevance
 from testhint.untested.scenario import Scenario
 
 _MOST_PARTS = 25
+_HOLDER = "Object value = "
 _OF_CONTAINERS = ("get", "size", "length", "isPresent", "build", "toString")
 _LONGEST_FRAGMENT = 70
 _LINE_BREAK = re.compile(r"(?:\\r)?\\n")
@@ -32,6 +33,8 @@ class Check:
     forms: Callable[[Tokens], Sequence[Tokens]]
     """Ways to write it of an expression, the most natural first. Libraries differ in what they accept."""
     worth: float
+    is_of_value: bool = True
+    """False if it only asks that there be one."""
 
     def fails_in(self, other: Reading) -> bool:
         if other.status != "returned":
@@ -40,8 +43,10 @@ class Check:
 
 
 class Expectations:
-    def __init__(self, scenario: Scenario, now: Reading, relevance: Relevance) -> None:
-        self._scenario, self._now, self._relevance = scenario, now, relevance
+    def __init__(self, scenario: Scenario, now: Reading, fit: Callable[[str], float]) -> None:
+        """`fit` says how well a getter's name suits the test, from 1 up."""
+        self._scenario, self._now, self._fit = scenario, now, fit
+        self._harm = Harm(scenario.home.members)
         self._home, self._style = scenario.home, scenario.home.style
 
     def against(self, others: Sequence[Reading]) -> list[Check]:
@@ -78,7 +83,7 @@ class Expectations:
     def _naturalness(self, part: Part) -> float:
         names, seen = part.names, self._now.values[part]
         own = [each for each in names if each not in _OF_CONTAINERS]
-        fit = max((self._relevance.of_name(each) for each in own), default=6) ** 0.5
+        fit = max((self._fit(each) for each in own), default=6) ** 0.5
         holder = self._now.values.get(Part(part.root, part.path.removesuffix(".toString()")), seen)
         is_brittle = "toString" in names and not holder.type_name.startswith("java.")
         is_blank = seen.literal in BLANKS and bool(own)
@@ -102,7 +107,7 @@ class Expectations:
             yield make(is_same, partial(self._verifications, part, seen), worth)
             return
         actual = lex((part.root or self._scenario.act) + part.path)
-        if not (typed := self._typed(" ".join(actual))):
+        if not (typed := self._typed(part.root or self._scenario.act, part.path)):
             return
         of, origin = typed
         if seen.type_name == SAME_OBJECT:
@@ -140,6 +145,7 @@ class Expectations:
                 lambda other: other.literal != "null",
                 lambda code: [self._style.write("not null", code)],
                 worth / 50,
+                is_of_value=False,
             )
 
     def _may_pin(self, origin: Origin, seen: Observation) -> bool:
@@ -150,10 +156,10 @@ class Expectations:
         )
         return origin.allows(seen) and (is_echo or not origin.may_vary)
 
-    def _typed(self, expression: str) -> tuple[Type, Origin] | None:
+    def _typed(self, root: str, path: str) -> tuple[Type, Origin] | None:
         """None where a test could not write it: the run knows classes that the compiler does not."""
-        draft = self._scenario.set_up
-        scope = draft.scope_of(f"Object value = {expression};")
+        draft, expression = self._scenario.set_up, root + path
+        scope = draft.scope_of(f"{_HOLDER}{expression};")
         value = parts(parts(scope.node)[0])[-1].child_by_field_name("value")
         calls = {each: scope.callee(each) for each in walk(scope.node) if each.type == "method_invocation"}
         if any(
@@ -161,6 +167,10 @@ class Expectations:
             if callee
             else call.child_by_field_name("object") and scope.api_for(call).complete
             for call, callee in calls.items()
+        ):
+            return None
+        if self._harm.may_come_of_calls(
+            callee for call, callee in calls.items() if callee and call.end_byte > len(_HOLDER + root)
         ):
             return None
         return scope.type_of(value), Origin(

@@ -29,12 +29,12 @@ class Harm:
     def may_come_of(self, scopes: Iterable[Scope], depth: int = _DEPTH) -> bool:
         return any(
             _OUTSIDE.search(" ".join(scope.source.tokens(scope.node)))
-            or any(
-                self._of_callee(each, depth)
-                for each in filter(None, map(scope.callee, scope.calls_in(scope.node)))
-            )
+            or self.may_come_of_calls(filter(None, map(scope.callee, scope.calls_in(scope.node))), depth)
             for scope in scopes
         )
+
+    def may_come_of_calls(self, callees: Iterable[Callee], depth: int = _DEPTH) -> bool:
+        return any(self._of_callee(each, depth) for each in callees)
 
     def _of_callee(self, callee: Callee, depth: int) -> bool:
         key = callee.owner.path, callee.symbol.span

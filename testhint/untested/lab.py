@@ -117,7 +117,11 @@ class Lab:
         for group in groups.values():
             # Drafts with the same imports share a compile.
             drafts = list(map(_probing, group))
-            imports = tuple(sorted({name for each in drafts for name in imports_of(group[0].home, each)}))
+            imports = tuple(
+                sorted(
+                    {name for each in drafts for name in (*each.imports, *imports_of(group[0].home, each))}
+                )
+            )
             outcomes = self.run(
                 group[0],
                 [replace(each, imports=imports) for each in drafts],
@@ -178,7 +182,11 @@ def _probing(scenario: Scenario) -> Draft:
 
 
 def _lookups(scenario: Scenario) -> list[Part]:
-    return [Part(name, call) for name, call in scenario.lookups if name in scenario.watched]
+    return [
+        Part(name, call) if name else Part(call, "")
+        for name, call in scenario.lookups
+        if name in ("", *scenario.watched)
+    ]
 
 
 def _reading(scenario: Scenario, outcome: Outcome) -> Reading:
@@ -208,7 +216,7 @@ def _reading(scenario: Scenario, outcome: Outcome) -> Reading:
     held = {
         each.identity: root.root
         for root, each in zip(roots, seen, strict=True)
-        if root.root and not root.path
+        if root.root in scenario.watched and not root.path
     }
     for part, each in values.items():
         if (

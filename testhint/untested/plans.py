@@ -53,9 +53,9 @@ class Planner:
     def _choose(self, witness: Witness, faulty: dict[Fix, Reading]) -> tuple[Check, ...]:
         if witness not in self._checks:
             others = [*filter(None, [witness.old]), *witness.faulty.values()]
-            self._checks[witness] = Expectations(witness.scenario, witness.now, self._relevance).against(
-                others
-            )
+            self._checks[witness] = Expectations(
+                witness.scenario, witness.now, self._relevance.of_name
+            ).against(others)
         options, chosen, left = self._checks[witness], list[Check](), list(faulty.values())
         first = [each for each in options if not witness.old or each.fails_in(witness.old)]
         while len(chosen) < _MOST_CHECKS and (best := _best(options if chosen else first, left)):
@@ -78,9 +78,4 @@ def _implies(check: Check, other: Check) -> bool:
         and check.part.path.startswith(other.part.path)
         and check is not other
     )
-    return (
-        is_inside
-        and not other.seen.literal
-        and other.seen.elements is None
-        and other.worth < check.worth / 10
-    )
+    return is_inside and not other.is_of_value

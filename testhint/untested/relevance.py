@@ -1,6 +1,6 @@
 """How likely a call is to make a difference to a changed method, or to show one that it made."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 
 from testhint.index.members import Callee
@@ -52,6 +52,12 @@ class Relevance:
         )
         weight = self.of_name(callee.symbol.name) + 3 * bool(shared) + 5 * bool(shared & self._changed)
         return weight / 5 if "@Deprecated" in callee.symbol.modifiers else weight
+
+
+def likeness_to(code: Iterable[str]) -> Callable[[str], float]:
+    """Weighs a name by how much of it these tokens say."""
+    said = _telling(code)
+    return lambda name: 1 + 6 * len(_telling([name]) & said) / max(1, len(_telling([name])))
 
 
 def _telling(names: Iterable[str]) -> set[str]:

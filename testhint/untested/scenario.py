@@ -29,13 +29,15 @@ class Scenario:
     extends: Scope | None = None
     """The old test whose end is watched, in place of steps."""
     lookups: tuple[tuple[str, str], ...] = field(default=(), compare=False)
-    """Variables, each with a call to make on it after the act."""
+    """Variables, each with a call to make on it after the act. With no variable, a whole expression."""
+    opening: Draft | None = None
+    """The old test as far as it goes, if that is not as its file has it."""
 
     @cached_property
     def set_up(self) -> Draft:
         """The test up to the act."""
         if self.extends:
-            return Draft.at(self.extends, self.extends.node.end_byte - 1)
+            return self.opening or Draft.at(self.extends, self.extends.node.end_byte - 1)
         return self.written_into(self.home.blank(throws="Throwable"))
 
     def written_into(self, blank: Draft) -> Draft:

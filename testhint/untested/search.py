@@ -152,7 +152,13 @@ class Search:
         for place, (home, seeds) in enumerate(self._starts.items()):
             found += self._fresh(iter(seeds), len(seeds), is_own_work=False)
             if place == 0 or not seeds:
-                found += self._fresh(self._entering(home, seeds), max(_ROUND // 2, _ROUND - len(seeds)))
+                made = self._fresh(
+                    self._entering(home, seeds), max(_ROUND // 3, _ROUND * 2 // 3 - len(seeds))
+                )
+                base = min(made, key=lambda each: each.cost + 10 * ("null" in each.tokens), default=None)
+                found += made + self._fresh(
+                    self._steering[home].at_extremes(base) if base else iter(()), _ROUND // 3
+                )
         return found
 
     def _entering(self, home: Home, seeds: Sequence[Scenario]) -> Iterator[Scenario | None]:
@@ -183,6 +189,11 @@ class Search:
             self._entering(home, [each.scenario for each in weights if not each.has_thrown]),
             _ROUND // 6 if weights else _ROUND,
         )
+        sound = [each for each in weights if not each.has_thrown]
+        if sound:
+            found += self._fresh(
+                self._steering[home].at_extremes(max(sound, key=weights.__getitem__).scenario), _ROUND // 4
+            )
         if (
             self.rounds % _ROUNDS_BETWEEN_PROPOSALS == _ROUNDS_BETWEEN_PROPOSALS - 1
             and not self.has_reached_all
@@ -193,7 +204,7 @@ class Search:
             )
         return found + self._fresh(
             (self._child(pick(self._chance, weights)) for _ in range(_ATTEMPTS if weights else 0)),
-            _ROUND - len(found),
+            max(0, _ROUND - len(found)),
         )
 
     def _child(self, parent: _Parent) -> Scenario | None:

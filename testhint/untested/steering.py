@@ -1,11 +1,11 @@
 """Small changes to a scenario, any of which may take it further into a changed method."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from tree_sitter import Node
 
-from testhint.index.members import Callee, is_numeric
+from testhint.index.members import Callee, is_numeric, is_primitive
 from testhint.index.scope import CALLS, arguments_of
 from testhint.index.source import walk
 from testhint.index.symbols import BOOLEAN, STRING, UNKNOWN, VOID, Type
@@ -70,6 +70,28 @@ class Steering:
             return sketch.into(replace(scenario, act=sketch.call(entry.callee, holder)))
         except NoValue:
             return None
+
+    def at_extremes(self, scenario: Scenario) -> Iterator[Scenario]:
+        """With each argument of its last entry, in turn, at each value that the changed lines ask about."""
+        scope, callees = scenario.draft.scope, {each.callee.symbol for each in self.entries}
+        calls = (
+            each
+            for each in reversed(scope.calls_in(scope.node))
+            if (callee := scope.callee(each)) and callee.symbol in callees
+        )
+        if (call := next(calls, None)) and (callee := scope.callee(call)):
+            is_overloaded = len(scope.api_for(call).methods[callee.symbol.name]) > 1
+            places = sorted(
+                enumerate(arguments_of(call)),
+                key=lambda each: -self._kit.relevance.of_name(callee.parameter(each[0])[0]),
+            )
+            for at, argument in places:
+                of = callee.parameter(at)[1]
+                null = f"({scenario.home.spell(of)}) null" if is_overloaded else "null"
+                values = [null] * (
+                    self._kit.constants.tests_for_null and not is_primitive(of)
+                ) + self._kit.constants.extremes(of)
+                yield from (_with_text(scenario, argument, each) for each in values)
 
     def _other_literal(self, scenario: Scenario) -> Scenario | None:
         scope, constants = scenario.draft.scope, self._kit.constants

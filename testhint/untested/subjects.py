@@ -1,6 +1,5 @@
 """The changed methods and constants of main code that deserve a test."""
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,16 +12,13 @@ from testhint.index.members import Members
 from testhint.index.routines import SIMPLE_STATEMENTS
 from testhint.index.scope import Scope, scopes_in
 from testhint.index.source import Source, enclosing, parts, walk
-from testhint.suggest.faults import faults_of, is_dull
+from testhint.suggest.faults import faults_of, is_dull, is_plain
 from testhint.targets import Target
 from testhint.untested.before import Before, without_dull_code
 
 UNDO = "undo"
 """The kind of fault that puts the old code back."""
 _DULL_NAMES = ("toString", "hashCode", "main", "finalize", "serialVersionUID")
-_PLAIN_STATEMENT = re.compile(
-    r"(?:return |(?:this \. )?\w+ = )(?:this \. )?\w+ ;|(?:super|this|return new \w+(?: < >)?) \( [\w ,]*\) ;"
-)
 _FIELDS = ("field_declaration", "constant_declaration")
 _HEADS = ("if_statement", "while_statement", "do_statement", "for_statement")
 
@@ -115,7 +111,7 @@ def subjects_of(members: Members, target: Target, before: Before | None) -> Iter
     """With no `before`, every method is one."""
     source = target.source
     for scope in scopes_in(members, source, target.touched):
-        if scope.node.type not in (*METHODS, *_FIELDS) or scope.node.has_error or _is_plain(scope):
+        if scope.node.type not in (*METHODS, *_FIELDS) or scope.node.has_error or is_plain(scope):
             continue
         old = before.text_of(scope) if before else None
         if (scope.node.type in _FIELDS and old is None and "->" not in source.tokens(scope.node)) or (
@@ -133,14 +129,6 @@ def subjects_of(members: Members, target: Target, before: Before | None) -> Iter
 
 def _changed(scope: Scope, lines: Collection[int]) -> frozenset[int]:
     return frozenset(line for line in scope.source.lines_of(scope.node) if line in lines)
-
-
-def _is_plain(scope: Scope) -> bool:
-    """A getter, a setter, or a constructor or factory that only hands on its arguments."""
-    statements = parts(scope.node.child_by_field_name("body"))
-    return scope.node.type in METHODS and all(
-        _PLAIN_STATEMENT.fullmatch(" ".join(scope.source.tokens(each))) for each in statements
-    )
 
 
 def _differs_beyond_dull_code(scope: Scope, old: str) -> bool:

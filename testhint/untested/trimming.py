@@ -65,9 +65,9 @@ class Trimmer:
         """With the same things checked, though their values may differ."""
         was, subject = plan.witness.now, self._subject
         ends = {(each.status, each.exception, each.line_of_throw(subject)) for each in (was, now)}
-        if len(ends) > 1 or not subject.changed & was.lines_of(subject) <= now.lines_of(subject):
+        if len(ends) > 1 or not all(subject.lines_of(each) & now.lines_of(subject) for each in plan.caught):
             return None
-        expectations = Expectations(scenario, now, self._relevance)
+        expectations = Expectations(scenario, now, self._relevance.of_name)
         checks = [expectations.like(each) for each in plan.checks]
         witness = Witness(scenario, now, plan.witness.old)
         return replace(plan, witness=witness, checks=tuple(filter(None, checks))) if all(checks) else None
