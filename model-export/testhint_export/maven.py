@@ -43,9 +43,13 @@ def test_class_path(folder: Path, *phases: str) -> str:
     return (folder / "class-path.txt").read_text()
 
 
-def run_java(folder: Path, class_path: str, *arguments: str) -> bytes:
+def run_java(folder: Path, class_path: str, *arguments: str, seconds: float | None = None) -> bytes:
     """With the `java` on PATH: the tools need a newer one than old projects build with."""
-    done = subprocess.run(["java", "-cp", class_path, *arguments], cwd=folder, capture_output=True)
+    command = ["java", "-cp", class_path, *arguments]
+    try:
+        done = subprocess.run(command, cwd=folder, capture_output=True, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        raise Problem(f"{arguments[0]} did not end in {seconds} s", "Try another project") from None
     if done.returncode:
         said = done.stderr.decode(errors="replace")[-2000:].strip()
         raise Problem(f"{arguments[0]} failed: {said}", "Try another project")

@@ -21,6 +21,7 @@ from testhint_export.maven import class_path_of, run_java, test_class_path
 
 _PIT = "org.pitest:pitest-command-line:1.22.1"
 _JUNIT_5_PLUGIN = "org.pitest:pitest-junit5-plugin:1.2.3"
+_SECONDS_FOR_ONE_COMMIT = 180
 _VERSIONS = ("written", "bare", "ended")
 _TEST_NAME = re.compile(r"case\d+(?:written|bare|ended)")
 
@@ -97,6 +98,7 @@ def faults_on_lines(
     faults = _run_pit(
         project,
         module,
+        _SECONDS_FOR_ONE_COMMIT,
         targetClasses=",".join(f"{name},{name}$*" for name in paths),
         targetTests=",".join({test.class_name for test in tests}),
         includedTestMethods=",".join({test.method for test in tests if test.method}),
@@ -109,13 +111,18 @@ def faults_on_lines(
     )
 
 
-def _run_pit(project: Project, module: Path, **choice: str) -> list[ElementTree.Element]:
+def _run_pit(
+    project: Project, module: Path, seconds: float | None = None, **choice: str
+) -> list[ElementTree.Element]:
     libraries = test_class_path(module, "test-compile", *project.settings.maven_arguments)
     platform = re.search(r"junit-platform-commons-([\d.]+)\.jar", libraries)
     own = [str(module / "target" / folder) for folder in ("classes", "test-classes")]
-    class_path = os.pathsep.join([*own, libraries, _pit_class_path(platform and platform[1])])
+    tools = _pit_class_path(platform and platform[1])
     report = module / "target" / "pit" / "mutations.xml"
     options = choice | {
+        # PIT itself must not get the project's versions of its libraries.
+        "classPath": os.pathsep.join([*own, libraries, tools]).replace(os.pathsep, ","),
+        "includeLaunchClasspath": "false",
         "reportDir": str(report.parent),
         "sourceDirs": "src/main/java",
         "mutableCodePaths": own[0],
@@ -128,7 +135,7 @@ def _run_pit(project: Project, module: Path, **choice: str) -> list[ElementTree.
     }
     main = "org.pitest.mutationtest.commandline.MutationCoverageReport"
     arguments = (f"--{key}={value}" for key, value in options.items())
-    run_java(module, class_path, main, *arguments)
+    run_java(module, tools, main, *arguments, seconds=seconds)
     return list(ElementTree.parse(report).getroot()) if report.exists() else []
 
 
