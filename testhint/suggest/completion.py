@@ -42,12 +42,10 @@ class Completion:
     steps: tuple[Step, ...]
     caught: tuple[Fix, ...] = ()
     """Planted faults that the test misses now, and catches with these steps."""
-    fuller: Draft | None = None
-    """With further checks after the steps."""
 
     @property
     def draft(self) -> Draft:
-        return self.fuller or self.steps[-1].draft
+        return self.steps[-1].draft
 
 
 def text_with(source: Source, span: tuple[int, int], draft: Draft) -> str:
@@ -65,6 +63,7 @@ class Completer:
     def complete(self) -> Completion | None:
         unfinished = self._unfinished
         start, draft = Completion(unfinished, ()), unfinished.draft
+        tried: list[tuple[Completion, list[Candidate]]] = []
         while len(start.steps) <= _MOST_ACTIONS:
             pool, ranked = self._proposals(draft)
             if unfinished.wants_one_statement:
@@ -72,6 +71,7 @@ class Completer:
                     (Completion(unfinished, (step,)) for step in self._working(pool, ranked, 1)), None
                 )
             checks = [each for each in ranked if is_worthwhile_check(draft, each)]
+            tried.append((start, checks))
             # What was added must be of use, and more than that it is not null.
             for name in draft.unused - unfinished.draft.unused:
                 checks = [each for each in checks if name in each.statement]
@@ -88,7 +88,8 @@ class Completer:
             if unfinished.focus or unfinished.needs_proof or not (action := self._working(pool, actions, 1)):
                 break
             start, draft = replace(start, steps=(*start.steps, action[0])), action[0].draft
-        return None
+        attempts = () if unfinished.needs_proof else (tried[0], tried[-1])[: len(tried)]
+        return next(filter(None, (self._observed(*each) for each in attempts)), None)
 
     def _proposals(self, draft: Draft) -> tuple[Pool, list[Candidate]]:
         pool, focus = self._proposer.open_pool(draft), self._unfinished.focus
@@ -137,32 +138,32 @@ class Completer:
         return None
 
     def _strengthened(self, ending: Completion, candidates: Sequence[Candidate]) -> Completion:
-        bench, count = self._bench, sum(reads_as_check(each.statement) for each in ending.steps)
-        if (
-            not bench
-            or bench.budget.is_short
-            or bench.mended
-            or ending.unfinished.focus
-            or ending.steps[-1].evidence != "passes"
-        ):
-            return ending
+        """A value that a run shows takes the place of a not-null check."""
+        last = ending.steps[-1]
+        if only_asks_for_null(last.statement) and last.evidence == "passes":
+            return (
+                self._observed(
+                    replace(ending, steps=ending.steps[:-1], caught=()), [last.candidate, *candidates]
+                )
+                or ending
+            )
+        is_open = self._bench and not self._bench.budget.is_short and last.evidence == "passes"
+        return (self._observed(ending, candidates) if is_open else None) or ending
+
+    def _observed(self, start: Completion, candidates: Sequence[Candidate]) -> Completion | None:
+        """With checks from a run of the test as far as it goes."""
+        unfinished = self._unfinished
+        if not self._bench or self._bench.mended or unfinished.focus:
+            return None
         from testhint.suggest.further import FurtherChecks
 
-        asked = [
-            each.statement
-            for each in candidates
-            if each.vetting.is_sound and stays_on_subject(ending.draft, each.statement)
-        ]
-        drafts = FurtherChecks(bench, ending.unfinished.test, ending.draft).drafts(
-            asked, _MOST_CHECKS_IN_ALL - count
+        further = FurtherChecks(
+            self._bench, unfinished.test, start.draft if start.steps else unfinished.draft
         )
-        steady = (
-            draft
-            for draft, outcome in zip(drafts, bench.run(drafts, perturbed=True), strict=True)
-            if outcome.status == "passes"
-        )
-        fuller = [replace(ending, fuller=each) for each in steady][-1:]
-        return next(filter(self._holds_as_shown, fuller), ending)
+        room = _MOST_CHECKS_IN_ALL - sum(reads_as_check(each.statement) for each in start.steps)
+        steps = further.steps([each.statement for each in candidates if each.vetting.is_sound], room)
+        ending = replace(start, steps=(*start.steps, *steps))
+        return ending if steps and self._holds_as_shown(ending) else None
 
     def _holds_as_shown(self, ending: Completion) -> bool:
         """The last run is of the whole file, exactly as the edit leaves it."""

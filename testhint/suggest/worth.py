@@ -5,7 +5,7 @@ import re
 from testhint.index.routines import Tokens
 from testhint.index.tokens import is_literal
 from testhint.suggest.adaptation import declared_name
-from testhint.suggest.assertions import read_value_check
+from testhint.suggest.assertions import argument_spans, is_constant, read_value_check
 from testhint.suggest.candidates import Candidate
 from testhint.suggest.checks import is_left_hanging, reads_as_check
 from testhint.suggest.draft import Draft
@@ -60,7 +60,7 @@ def is_worthwhile_check(draft: Draft, candidate: Candidate) -> bool:
     classes = {each.owner.symbol.simple_name for each in callees if each.owner.is_main}
     if earlier and not (classes & earlier or any(token in draft.variables for token in statement)):
         return False
-    if not _reaches_main(draft, candidate) or _SELF_COMPARISON.search(" ".join(statement)):
+    if not _reaches_main(draft, candidate) or _compares_with_itself(statement):
         return False
     if only_asks_for_null(statement) and not calls_main:
         return any(name in values and values[name][0] != "new" for name in variables)
@@ -68,6 +68,12 @@ def is_worthwhile_check(draft: Draft, candidate: Candidate) -> bool:
     return (calls_main or bool(variables)) and not (
         check and not check.is_boolean and Origin(draft, statement, callees).may_vary
     )
+
+
+def _compares_with_itself(statement: Tokens) -> bool:
+    spans = argument_spans(statement, statement.index("(")) if "(" in statement else []
+    arguments = [statement[each] for each in spans if not is_constant(statement[each])]
+    return len(set(arguments)) < len(arguments) or bool(_SELF_COMPARISON.search(" ".join(statement)))
 
 
 def only_asks_for_null(statement: Tokens) -> bool:

@@ -34,6 +34,7 @@ _USUAL_STRINGS = {
     "a": 0.5,
     "1": 0.7,
     "a b": 0.5,
+    " one  two, three ": 0.8,
     "Abc": 0.5,
     "-1.5": 0.2,
     "true": 0.2,

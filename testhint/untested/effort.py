@@ -14,6 +14,8 @@ class Effort(NamedTuple):
     first_rounds: int
     """That each method gets before any gets more."""
     rounds: int
+    rounds_on_suspicion: int
+    """The most, where every line is run and nothing shows that behaviour has changed."""
     patience: int
     """Rounds in which nothing new happens."""
     rounds_to_improve: int
@@ -32,6 +34,7 @@ def effort_for(budget: Budget) -> Effort:
             seeds=6,
             first_rounds=3,
             rounds=9,
+            rounds_on_suspicion=2,
             patience=2,
             rounds_to_improve=0,
             witnesses=6,
@@ -44,6 +47,7 @@ def effort_for(budget: Budget) -> Effort:
         seeds=14,
         first_rounds=5,
         rounds=30,
+        rounds_on_suspicion=15,
         patience=6,
         rounds_to_improve=4,
         witnesses=20,

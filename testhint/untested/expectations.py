@@ -20,8 +20,13 @@ from testhint.untested.scenario import Scenario
 
 _MOST_PARTS = 25
 _HOLDER = "Object value = "
-_OF_CONTAINERS = ("get", "size", "length", "isPresent", "build", "toString")
 _LONGEST_FRAGMENT = 70
+_UNIT = re.compile(
+    r"""[\w-]+=\\"[^"\\]+\\" | \\"\w+\\":\ ?(?:\\"[^"\\]*\\"|[\w.-]+) | \b\w+=[\w.%-]+"""
+    r"""| (?<=>)[^<>\\]+(?=<) | (?<![\w\\])\w+(?:\ \w+){1,5}""",
+    re.VERBOSE,
+)
+"""An attribute, a property, a parameter, an element's text, or some words."""
 _LINE_BREAK = re.compile(r"(?:\\r)?\\n")
 
 
@@ -34,7 +39,7 @@ class Check:
     """Ways to write it of an expression, the most natural first. Libraries differ in what they accept."""
     worth: float
     is_of_value: bool = True
-    """False if it only asks that there be one."""
+    """False if it only asks that there be a value, of which class, or what it lacks."""
 
     def fails_in(self, other: Reading) -> bool:
         if other.status != "returned":
@@ -47,7 +52,7 @@ class Expectations:
         """`fit` says how well a getter's name suits the test, from 1 up."""
         self._scenario, self._now, self._fit = scenario, now, fit
         self._harm = Harm(scenario.home.members)
-        self._home, self._style = scenario.home, scenario.home.style
+        self._home, self._style = scenario.home, scenario.style
 
     def against(self, others: Sequence[Reading]) -> list[Check]:
         """The most natural checks that tell this run from any of the others, the best first."""
@@ -82,7 +87,7 @@ class Expectations:
 
     def _naturalness(self, part: Part) -> float:
         names, seen = part.names, self._now.values[part]
-        own = [each for each in names if each not in _OF_CONTAINERS]
+        own = part.getters
         fit = max((self._fit(each) for each in own), default=6) ** 0.5
         holder = self._now.values.get(Part(part.root, part.path.removesuffix(".toString()")), seen)
         is_brittle = "toString" in names and not holder.type_name.startswith("java.")
@@ -135,6 +140,7 @@ class Expectations:
                 lambda other: other.type_name == seen.type_name,
                 lambda code: [self._style.write("true", (*code, *test))],
                 worth / 3,
+                is_of_value=False,
             )
         elif (
             not seen.literal
@@ -237,6 +243,7 @@ class Expectations:
                     partial(_has, piece, is_there),
                     forms,
                     self._naturalness(part) / (2 if is_there else 3),
+                    is_of_value=is_there,
                 )
 
     def _containment(self, piece: str, is_there: bool, actual: Tokens) -> list[Tokens]:
@@ -259,13 +266,7 @@ def _has(piece: str, is_there: bool, other: Observation) -> bool:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """Its lines, and runs of words from those that are too long."""
+    """Its lines, and from those that are too long, what a reader would take for a unit."""
     for line in filter(None, map(str.strip, _LINE_BREAK.split(text))):
-        units = (
-            re.findall(r"(?:\\u[0-9a-fA-F]{4}|\w)+|\\.|.", line) if len(line) > _LONGEST_FRAGMENT else [line]
-        )
-        yield from (
-            piece
-            for at in range(0, len(units), 4)
-            if len(piece := "".join(units[at : at + 8]).strip()) in range(2, _LONGEST_FRAGMENT + 1)
-        )
+        units = _UNIT.findall(line) if len(line) > _LONGEST_FRAGMENT else [line]
+        yield from (piece for each in units if 4 <= len(piece := each.strip()) <= _LONGEST_FRAGMENT)

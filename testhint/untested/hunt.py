@@ -97,7 +97,8 @@ class GapHunt:
     def _is_exhausted(self, search: Search, rounds: int) -> bool:
         """A line that never ran deserves more patience than a fault that may change nothing."""
         patience = self._effort.patience * (3 if search.is_real_gap else 1)
-        return search.rounds >= rounds or search.idle_rounds >= patience
+        most = rounds if search.is_real_gap else min(rounds, self._effort.rounds_on_suspicion)
+        return search.rounds >= most or search.idle_rounds >= patience
 
     def _keep(self, tests: list[NewTest]) -> bool:
         """The last run is of the whole class, exactly as the edits leave it."""

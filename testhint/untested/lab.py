@@ -24,8 +24,10 @@ _MEANT = re.compile(
     r"\bthrow (?!new)|\b(?:require|check|validate|ensure|verify|notNull|notEmpty|isTrue|orElseThrow)\w*\("
 )
 _MEANT_NULL = re.compile(r"[nN]o[nt]Null\(")
-_LOOKUP = "try {{ testhint.Probe.see({}); }} catch (Throwable $) {{ testhint.Probe.see(new Object()); }}"
+_LOOKUP = "try {{ testhint.Probe.explore({}); }} catch (Throwable $) {{ testhint.Probe.see(new Object()); }}"
+_NO_ANSWER = "java.lang.Object"
 _OF_THE_JVM = re.compile(r"java\.lang\.(?!Assertion)\w+Error")
+_OF_CONTAINERS = ("get", "size", "length", "isPresent", "build", "toString")
 _UNLINKED = re.compile(
     r"(?:NoSuchMethod|NoSuchField|NoClassDefFound|AbstractMethod|IncompatibleClassChange)Error"
 )
@@ -43,6 +45,11 @@ class Part(NamedTuple):
     def names(self) -> list[str]:
         """Of the methods and fields along the path."""
         return re.findall(r"[.!](\w+)", re.sub(r"\([^()]+\)", "()", self.path))
+
+    @property
+    def getters(self) -> list[str]:
+        """Those of the names that say what is read."""
+        return [each for each in self.names if each not in _OF_CONTAINERS]
 
 
 @dataclass(frozen=True)
@@ -210,7 +217,7 @@ def _reading(scenario: Scenario, outcome: Outcome) -> Reading:
         Part(root.root, root.path + path): each
         for root, whole in zip(roots, seen, strict=True)
         for path, each in (("", whole), *whole.parts)
-        if each.type_name != "java.lang.Object"
+        if whole.type_name != _NO_ANSWER
     }
     # An object that the test holds is best told by its name.
     held = {

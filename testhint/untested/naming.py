@@ -82,7 +82,7 @@ def _outcome(plan: Plan, subject: Subject) -> Words:
     if not plan.checks:
         return ("accepts", *odd) if odd else ("succeeds", *setting)
     part, seen = plan.checks[0].part, plan.checks[0].seen
-    names = [each for each in part.names if each not in ("get", "size", "length", "toString", "build")]
+    names = part.getters
     what = (
         tuple(each for at, each in enumerate(words(names[-1])) if at or each not in _ACCESSORS)
         if names

@@ -14,7 +14,9 @@ from testhint.index.source import parts
 from testhint.index.symbols import STRING, UNKNOWN, Type
 from testhint.index.tokens import count_variable, is_string, lex
 from testhint.suggest.adaptation import declared_name
+from testhint.suggest.checks import reads_as_check
 from testhint.suggest.draft import Draft
+from testhint.suggest.style import Style, style_of
 from testhint.untested.homes import Home
 
 _MOST_WATCHED = 5
@@ -55,6 +57,16 @@ class Scenario:
     @cached_property
     def tokens(self) -> Tokens:
         return lex(self.set_up.before) if self.extends else lex(" ".join((*self.steps, self.act)))
+
+    @cached_property
+    def style(self) -> Style:
+        """An old test's own checks go before those of its file."""
+        statements = self.set_up.routine.statements if self.extends else ()
+        return (
+            style_of(self.set_up, statements)
+            if any(each[0] != "verify" and reads_as_check(each) for each in statements)
+            else self.home.style
+        )
 
     @property
     def is_sound(self) -> bool:

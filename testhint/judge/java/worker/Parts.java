@@ -6,6 +6,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -124,10 +125,9 @@ final class Parts {
       return;
     }
     Map<String, Reader> byName = new TreeMap<>();
-    boolean isRecord = type.getSuperclass() != null && type.getSuperclass().getName().equals("java.lang.Record");
     for (Method[] methods : new Method[][] {type.getDeclaredMethods(), type.getMethods()}) {
       for (Method method : methods) {
-        boolean isQuery = QUERY.matcher(method.getName()).matches() || isRecord && !method.getName().equals("hashCode");
+        boolean isQuery = QUERY.matcher(method.getName()).matches() || isNamedAfterField(method);
         if (isQuery && method.getParameterCount() == 0 && isReadable(method) && !isJdk(method.getDeclaringClass())) {
           Callable<Object> call = () -> { method.setAccessible(true); return method.invoke(value); };
           byName.putIfAbsent("." + method.getName() + "()", new Reader(call, method.getReturnType()));
@@ -140,6 +140,13 @@ final class Parts {
       }
     }
     readers.putAll(byName);
+  }
+
+  /** As a record's accessors are. */
+  private static boolean isNamedAfterField(Method method) {
+    return Arrays.stream(method.getDeclaringClass().getDeclaredFields()).anyMatch(field -> field.getName().equals(method.getName()))
+        && !method.getName().matches("hashCode|next|iterator")
+        && method.getReturnType() != method.getDeclaringClass();
   }
 
   private static boolean isReadable(Method method) {
