@@ -87,7 +87,7 @@ class _Check:
         self._changes = changes
         self._ledger = ledger
         self._targets = targets
-        self._ranker = FixRanker(project.runtime)
+        self._ranker = FixRanker(project.runtime, is_audit=project.settings.sensitivity == "high")
         self._fixes: dict[str, list[Fix]] = {}
 
     def run(self) -> None:

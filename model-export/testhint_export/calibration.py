@@ -1,43 +1,25 @@
 """Sets the thresholds of flags by how much noise they make on released code."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from testhint.flags.fixes import Fix
-from testhint.flags.scoring import FixRanker
-from testhint.flags.suspicion import strongest_per_line
-from testhint.index.members import Members
 from testhint.index.source import Source
 from testhint.index.tokens import lex_with_offsets
 from testhint.runtime.folders import Thresholds
 
 FLAGS_PER_THOUSAND_LINES = {"low": 0.07, "high": 0.8, "low_without_build": 0.05}
 """Under the limits of 0.1 and 1 that the docs promise, since other projects differ from these."""
-_LEAST_ODDS = 0.0
 
 
-class Noise(NamedTuple):
-    lines: int
-    flags: list[tuple[int, Fix]]
-    """The strongest doubt on each line that has one."""
+def lines_of_code(source: Source) -> int:
+    return len(set(map(source.line_of, lex_with_offsets(source.text)[1])))
 
 
-def noise_in(ranker: FixRanker, project: Members, source: Source) -> Noise:
-    """Only lines with code on them count."""
-    fixes = (fix for batch in ranker.fixes(project, source, None) for fix in batch)
-    lines = len(set(map(source.line_of, lex_with_offsets(source.text)[1])))
-    return Noise(
-        lines, [(source.line_of(fix.start), fix) for fix in strongest_per_line(source, fixes, _LEAST_ODDS)]
-    )
+def threshold_for(rate: float, noise: Iterable[float], lines: int) -> float:
+    """The least at which no more than that many of 1,000 lines are flagged. `noise` has a doubt a line."""
+    ranked = sorted(noise, reverse=True) or [0.0]
+    return round(ranked[min(int(rate * lines / 1000), len(ranked) - 1)] + 0.01, 2)
 
 
-def calibrate(noises: Iterable[Noise]) -> Thresholds:
-    lines, odds = 0, list[float]()
-    for noise in noises:
-        lines += noise.lines
-        odds += [fix.odds for _, fix in noise.flags]
-    ranked = [*sorted(odds, reverse=True), _LEAST_ODDS]
-    places = {
-        name: min(int(rate * lines / 1000), len(odds)) for name, rate in FLAGS_PER_THOUSAND_LINES.items()
-    }
-    return Thresholds(**{name: round(ranked[place] + 0.01, 2) for name, place in places.items()})
+def calibrate(noise: list[float], lines: int) -> Thresholds:
+    rates = FLAGS_PER_THOUSAND_LINES.items()
+    return Thresholds(**{name: threshold_for(rate, noise, lines) for name, rate in rates})

@@ -25,9 +25,15 @@ class Artifact:
     artifact: str
     licence: str
     split: str
-    """`train` for weights; `tune` for thresholds and for choosing between designs."""
+    """`train` for weights; `tune` for thresholds and choices of design; `second-stage` for flags alone."""
     sources_sha256: str
     test_sources_sha256: str
+    """`none` for an artifact that publishes no tests."""
+
+    @property
+    def checksums(self) -> dict[str, str]:
+        both = zip(_ROOTS, (self.sources_sha256, self.test_sources_sha256), strict=True)
+        return {classifier: checksum for classifier, checksum in both if checksum != "none"}
 
     @property
     def name(self) -> str:
@@ -44,9 +50,7 @@ def read_manifest(file: Path) -> list[Artifact]:
 
 def fetch(artifact: Artifact, folder: Path) -> None:
     """Through Maven, so that the user's mirrors and proxies apply."""
-    for classifier, checksum in zip(
-        _ROOTS, (artifact.sources_sha256, artifact.test_sources_sha256), strict=True
-    ):
+    for classifier, checksum in artifact.checksums.items():
         jar = artifact.jar(folder, classifier)
         if not jar.exists():
             _download(f"{artifact.artifact}:jar:{classifier}", folder)
@@ -58,9 +62,10 @@ def fetch(artifact: Artifact, folder: Path) -> None:
 
 
 def open_project(artifact: Artifact, folder: Path) -> Members:
-    """The two jars as the tree of one Maven project."""
+    """Its jars as the tree of one Maven project."""
     files: dict[str, bytes] = {}
-    for classifier, root in _ROOTS.items():
+    for classifier in artifact.checksums:
+        root = _ROOTS[classifier]
         with zipfile.ZipFile(artifact.jar(folder, classifier)) as jar:
             files |= {f"{root}/{name}": jar.read(name) for name in jar.namelist() if name.endswith(".java")}
     files = with_some_fluent_tests(files)

@@ -10,9 +10,9 @@ from testhint.problem import Problem
 from testhint.runtime.folders import FLAGS_MODEL, SUGGEST_MODEL
 from testhint_export.corpus import MANIFEST
 from testhint_export.evaluation.arguments import add_evaluations
-from testhint_export.workshop import Workshop
+from testhint_export.workshop import BASELINES, Workshop
 
-_EXTRA = ("javalang", "nltk", "onnx", "optimum", "torch", "transformers")
+_EXTRA = ("javalang", "matplotlib", "nltk", "onnx", "optimum", "torch", "transformers")
 
 
 def main() -> int:
@@ -53,14 +53,14 @@ def parser() -> argparse.ArgumentParser:
     corpus.set_defaults(run=_corpus)
 
     train = commands.add_parser("train", parents=[shared], help="train a model, or go on from its checkpoint")
-    train.add_argument("model", choices=("flags", "t5"))
+    train.add_argument("model", choices=("flags", "t5", *BASELINES))
     train.add_argument("--minutes", type=float, required=True, help="in all, earlier runs included")
     train.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     train.set_defaults(run=_train)
 
     export = commands.add_parser("export", parents=[shared], help="write a model folder")
     which = export.add_mutually_exclusive_group(required=True)
-    which.add_argument("trained", nargs="?", choices=("flags", "t5"))
+    which.add_argument("trained", nargs="?", choices=("flags", "second-stage", "t5"))
     which.add_argument(
         "--model", metavar="NAME_OR_FOLDER", help="a published T5-family or decoder-only checkpoint"
     )
@@ -93,10 +93,12 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from testhint_export.steps import export_flags_model, export_t5_model
+    from testhint_export.steps import export_flags_model, export_t5_model, refit_second_stage
 
     if options.trained == "flags":
         export_flags_model(_workshop(options), options.output or FLAGS_MODEL, options.share)
+    elif options.trained == "second-stage":
+        refit_second_stage(_workshop(options), options.output or FLAGS_MODEL, options.share)
     elif options.trained == "t5":
         export_t5_model(_workshop(options), options.output or SUGGEST_MODEL, options.share)
     elif options.output:

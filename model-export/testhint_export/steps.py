@@ -1,19 +1,22 @@
 """The steps from jars to model folders. PyTorch is imported only by those that need it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from testhint.flags.encoding import Encoder
-from testhint.flags.scoring import FixRanker
-from testhint.runtime.folders import CONFIG, FlagsConfig, Thresholds, write_part
+from testhint.flags.lstm import Lstm
 from testhint.runtime.sessions import Runtime
 from testhint.suggest.slot_format import SlotFormat
 from testhint_export import flags_data, t5_data
-from testhint_export.calibration import calibrate, noise_in
-from testhint_export.workshop import Workshop
+from testhint_export.workshop import BASELINES, Workshop
+
+if TYPE_CHECKING:
+    from testhint_export.training import Plan
 
 _FLAGS_WORDS = 4000
 _T5_WORDS = 1200
 _TOKENS_PER_PROJECT = 1_200_000
+_UNSEEN_TOKENS_PER_PROJECT = 600_000
 _GAPS_PER_PROJECT = 12_000
 _CONTESTS_PER_PROJECT = {"train": 450, "tune": 1500}
 """Half come from projects that the T5 has not seen, so that the ranker does not overrate it."""
@@ -39,6 +42,9 @@ def train_model(workshop: Workshop, model: str, minutes: float, device: str) -> 
     torch.manual_seed(0)
     chosen = device if device != "auto" else "cuda" if torch.cuda.is_available() else "cpu"
     plan = Plan(minutes, workshop.checkpoint(model), chosen)
+    if model in BASELINES:
+        _train_baseline(workshop, model, plan)
+        return
     vocabulary, examples = workshop.load_examples(model)
     if model == "flags":
         from testhint_export.flags_training import train_flags
@@ -51,6 +57,19 @@ def train_model(workshop: Workshop, model: str, minutes: float, device: str) -> 
         train_t5(new_t5(len(vocabulary)), SlotFormat(vocabulary), examples, plan)
 
 
+def _train_baseline(workshop: Workshop, model: str, plan: "Plan") -> None:
+    """Its examples take seconds to prepare, so it needs no `corpus` step."""
+    from testhint_export import baselines
+
+    vocabulary, windows = baselines.examples(
+        source
+        for project in workshop.projects("train")
+        for source in flags_data.sample_sources(project, _TOKENS_PER_PROJECT)
+    )
+    workshop.save_examples(model, vocabulary, [])
+    baselines.train_baseline(model, len(vocabulary), windows, plan)
+
+
 def export_flags_model(workshop: Workshop, folder: Path, share: float) -> None:
     from testhint_export.flags_export import export_flags
     from testhint_export.lstm_am import LstmAm
@@ -60,14 +79,20 @@ def export_flags_model(workshop: Workshop, folder: Path, share: float) -> None:
     model = LstmAm(Encoder(vocabulary).size)
     load_weights(model, workshop.trained("flags"))
     export_flags(model, vocabulary, passages[:2], folder)
-    write_part(folder, CONFIG, FlagsConfig(Thresholds(0, 0, 0)))
-    ranker = FixRanker(Runtime("cpu"), folder)
-    noises = (
-        noise_in(ranker, project, source)
-        for project in workshop.projects("tune")
-        for source in flags_data.sample_sources(project, int(share * _TOKENS_PER_PROJECT))
-    )
-    write_part(folder, CONFIG, FlagsConfig(calibrate(noises)))
+    refit_second_stage(workshop, folder, share)
+
+
+def refit_second_stage(workshop: Workshop, folder: Path, share: float) -> None:
+    """For the LSTM-AM in that folder. It also sets the thresholds."""
+    from testhint_export import second_stage
+
+    lstm, tokens = Lstm(Runtime("cpu"), folder), int(share * _UNSEEN_TOKENS_PER_PROJECT)
+    samples = [
+        second_stage.sample_doubts(lstm, project, flags_data.sample_sources(project, tokens))
+        for split in ("tune", "second-stage")
+        for project in workshop.projects(split)
+    ]
+    second_stage.write_second_stage(samples, folder)
 
 
 def export_t5_model(workshop: Workshop, folder: Path, share: float) -> None:

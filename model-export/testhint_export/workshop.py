@@ -10,6 +10,8 @@ from testhint.index.members import Members
 from testhint.problem import Problem
 from testhint_export.corpus import fetch, open_project, read_manifest
 
+BASELINES = ("paper-lstm-am", "plain-lstm")
+
 
 @dataclass(frozen=True)
 class Workshop:

@@ -23,9 +23,14 @@ class Clues:
     def __init__(self, scope: Scope, habits: Habits) -> None:
         self._scope = scope
         self._habits = habits
-        self._uses = defaultdict[str, list[int]](list)
-        for position in range(habits.position(scope.node.start_byte), habits.position(scope.node.end_byte)):
-            self._uses[habits.tokens[position]].append(position)
+        self._spellings = defaultdict[str, list[int]](list)
+        self._uses = defaultdict[tuple[str, bool], list[int]](list)
+        """By token, and by whether it means a local: `this.x` and `x()` are no uses of the local `x`."""
+        tokens, local_names = habits.tokens, {each.variable.name for each in scope.locals}
+        for at in range(habits.position(scope.node.start_byte), habits.position(scope.node.end_byte)):
+            is_local = tokens[at] in local_names and tokens[at - 1] not in (".", "::")
+            self._uses[tokens[at], is_local and tokens[at + 1 : at + 2] != ["("]].append(at)
+            self._spellings[tokens[at]].append(at)
 
     def of(self, site: Site) -> list[list[float]]:
         habits, wanted = self._habits, site.expectation
@@ -62,12 +67,15 @@ class Clues:
         return rows
 
     def _use(self, choice: Choice, position: int, line: range) -> list[float]:
-        others = [each for each in self._uses.get(choice.text, ()) if each != position]
+        is_local = choice.declared_at >= 0
+        others = [each for each in self._uses.get((choice.text, is_local), ()) if each != position]
         earlier = bisect_left(others, position)
         later = len(others) - earlier
-        is_local = choice.declared_at >= 0
-        behind = position - others[earlier - 1] if earlier else 0
-        ahead = others[earlier] - position if later else 0
+        # A namesake close by is a hint whatever it means, as in `this.x = x`.
+        namesakes = [each for each in self._spellings.get(choice.text, ()) if each != position]
+        split = bisect_left(namesakes, position)
+        behind = position - namesakes[split - 1] if split else 0
+        ahead = namesakes[split] - position if split < len(namesakes) else 0
         return [
             log1p(earlier),
             log1p(later),

@@ -19,6 +19,8 @@ class Expectation(NamedTuple):
     partner: str = ""
     """The name that it is assigned to, assigned from, compared with or returned by."""
     callee: str = ""
+    alternatives: tuple[Type, ...] = ()
+    """What the project's other overloads of the callee take in this place."""
 
     def allows(self, scope: Scope, other: Type, written: Type) -> bool:
         """Whether a value of the other type may stand where one of the written type does."""
@@ -28,7 +30,7 @@ class Expectation(NamedTuple):
             api = scope.members.of(other)
             return self.member in api.methods or self.member in api.fields
         if self.type != UNKNOWN:
-            return scope.members.fits(other, self.type)
+            return any(scope.members.fits(other, each) for each in (self.type, *self.alternatives))
         if is_numeric(written) or is_primitive(other):
             return is_numeric(written) and is_numeric(other)
         return scope.members.fits(other, written)
@@ -70,7 +72,15 @@ def _argument(scope: Scope, call: Node, position: int) -> Expectation:
     if not callee:
         return Expectation(callee=name)
     parameter, wanted = callee.parameter(position)
-    return Expectation(wanted, parameter=parameter, callee=name)
+    overloads = scope.api_for(call).methods[callee.symbol.name] if callee.owner.path else ()
+    arguments = scope.argument_types(call) if len(overloads) > 1 else []
+    arguments[position : position + 1] = [UNKNOWN]
+    alternatives = tuple(
+        each.parameter(position)[1]
+        for each in overloads
+        if each is not callee and scope.members.accepts(each, arguments)
+    )
+    return Expectation(wanted, parameter=parameter, callee=name, alternatives=alternatives)
 
 
 def last_name(scope: Scope, node: Node | None) -> str:

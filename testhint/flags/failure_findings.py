@@ -75,9 +75,7 @@ class FailureFindings:
         if test := self.changed_test(failed.test):
             return test.source, (test.node.child_by_field_name("name") or test.node).byte_range
         target = self._targets[self.home_of(failed)]
-        frames = [
-            line for name, line in (failed.failure.frames if failed.failure else ()) if _is_in(name, target)
-        ]
+        frames = [line for name, line in failed.frames if _is_in(name, target)]
         source = target.source
         code = sorted(
             {source.line_of(offset) for offset in lex_with_offsets(source.text)[1]}.intersection(
@@ -98,9 +96,11 @@ class FailureFindings:
 
     def home_of(self, failed: TestResult) -> str:
         """The changed file that a failure most likely concerns."""
-        frames = failed.failure.frames if failed.failure else ()
         on_stack = (
-            path for name, _ in frames for path, target in self._targets.items() if _is_in(name, target)
+            path
+            for name, _ in failed.frames
+            for path, target in self._targets.items()
+            if _is_in(name, target)
         )
         text = self._project.index.readable_source(failed.test.path).text
         main = [path for path, target in self._targets.items() if not target.is_test]

@@ -1,15 +1,15 @@
 """Runs the tests related to a change, and reports each that fails."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from testhint.findings import Edit
 from testhint.flags.failure_findings import FailureFindings
 from testhint.flags.fixes import Fix
 from testhint.flags.related import RelatedFile, test_classes
 from testhint.flags.testrun import TestRun, name_of
-from testhint.flags.tracing import History, Tracer
+from testhint.flags.tracing import History, Trace, Tracer, is_hang
 from testhint.flags.updating import first_that_passes, likelier_names, new_expectations
-from testhint.index.index import is_test_path
 from testhint.index.testcases import id_of, tests_in
 from testhint.judge.trials import Outcome, TestId, TestResult, Trial
 from testhint.ledger import Ledger
@@ -19,6 +19,8 @@ from testhint.targets import Target
 
 _MOST_TRACED = 5
 """Failures that no token explains. Past these, the others are only counted."""
+_MOST_COMPARED = 10
+_MOST_TRIED_ON_A_HANG = 3
 
 
 class FailureHunt:
@@ -35,61 +37,112 @@ class FailureHunt:
         self._run = run
         self._fixes = fixes
         self._findings = FailureFindings(project, targets)
-        self._tracer = Tracer(project, run, targets)
+        self._tracer = Tracer(project, run, targets, fixes)
         self.mended: list[dict[str, str]] = []
         """The main code with each fix that mends a failure."""
         self._unexplained = 0
+        self._hang = ""
+        self._outcomes: dict[TestId, Outcome] = {}
         self.unfinished: set[TestId] = set()
         """Tests whose failure another rule reports."""
 
     def run_methods(self, tests: Sequence[TestId]) -> list[TestResult]:
+        """After a failure, its whole class runs instead: each failing run may cost a JVM of its own."""
         self._project.progress("Running the nearest tests")
-        return self._run.run(tests)[1] if tests else []
+        for test in tests:
+            if self._obstacle:
+                break
+            if (failures := self._run_one(test)[1]) and test not in self.unfinished:
+                return failures + self._run_one(replace(test, method=None))[1]
+        return []
 
     def run_files(self, files: Sequence[RelatedFile]) -> list[TestResult]:
         failures = []
         for done, related in enumerate(files):
-            if self._project.budget.spent:
+            if self._obstacle:
                 self._skip_rest(files[done:])
                 break
             for test in test_classes(self._project.members, related.path):
                 self._project.progress(f"Running {name_of(test)}")
-                outcome, failed = self._run.run([test])
+                outcome, failed = self._run_one(test)
                 failures += failed
                 self._note_what_did_not_run(related, test, outcome)
         return failures
 
     def explain(self, failures: Sequence[TestResult]) -> None:
-        for failed in sorted(failures, key=lambda each: each.seconds):
-            if failed.test in self.unfinished or self._is_mended_already(failed):
+        pending = sorted(
+            (each for each in failures if each.test not in self.unfinished), key=lambda each: each.seconds
+        )
+        for number, failed in enumerate(pending, 1):
+            if self._is_mended_already(failed):
                 continue
             if self._unexplained == _MOST_TRACED or (self._unexplained and self._project.budget.spent):
                 self._ledger.skip(self._findings.home_of(failed), "more tests fail, and were not examined")
                 continue
             self._project.progress(f"Tracing the failure of {name_of(failed.test)}")
-            self._explain(failed)
+            self._explain(failed, [each.test for each in pending[number : number + _MOST_COMPARED]])
 
-    def _explain(self, failed: TestResult) -> None:
-        name, is_changed = name_of(failed.test), self._findings.changed_test(failed.test) is not None
-        if self._tracer.fails_again(failed) is False:
-            self._ledger.skip(self._findings.home_of(failed), f"{name} is flaky: it failed, then passed")
+    @property
+    def _obstacle(self) -> str:
+        """Why no more tests are run on the code as it is."""
+        return self._project.budget.reason if self._project.budget.spent else self._hang
+
+    def _run_one(self, test: TestId) -> tuple[Outcome, list[TestResult]]:
+        """A hang is traced at once, since each further test that met it would take as long."""
+        if test in self._outcomes:
+            return self._outcomes[test], []
+        known = set(self._run.results)
+        outcome, failures = self._run.run([test])
+        self._outcomes[test] = outcome
+        for hung in outcome.results:
+            if is_hang(hung) and hung.status == "skipped" and hung.test not in known:
+                self._project.progress(f"Tracing the hang of {name_of(hung.test)}")
+                self._explain_hang(hung)
+        return outcome, failures
+
+    def _explain(self, failed: TestResult, others: Sequence[TestId]) -> None:
+        name, home = name_of(failed.test), self._findings.home_of(failed)
+        again = self._tracer.run_again(failed)
+        if again and again.status == "passes":
+            self._ledger.skip(home, f"{name} is flaky: it failed, then passed")
             return
+        is_changed = self._is_changed(failed)
         history = self._tracer.history(failed, is_changed)
-        if history == "failed" and not is_changed:
-            self._ledger.skip(self._findings.home_of(failed), f"{name} fails without this change too")
+        # An old failure that the change has altered may be test-first work with one slip left in it.
+        trace = self._tracer.trace(again or failed, others) if is_changed or history != "failed" else None
+        if trace and (trace.fix or is_changed or history != "failed otherwise"):
+            self._report(failed, history, trace)
+        else:
+            self._ledger.skip(home, f"{name} fails without this change too")
+
+    def _explain_hang(self, hung: TestResult) -> None:
+        """It may only be slow, unless it is quick without the change or with a fix."""
+        if self._is_mended_already(hung):
+            self._hang = f"{name_of(hung.test)} hung"
             return
-        trace = self._tracer.trace(failed, [fix for fix in self._fixes if not is_test_path(fix.path)])
+        history = self._tracer.history(hung, self._is_changed(hung))
+        if history == "failed" or (history == "passed" and not self._tracer.hangs_again(hung)):
+            return
+        trace = self._tracer.trace(hung, [replace(hung.test, method=None)], _MOST_TRIED_ON_A_HANG)
+        if history == "passed" or (trace.fix and self._tracer.hangs_again(hung)):
+            self._hang = f"{name_of(hung.test)} hung"
+            self._report(hung, history, trace)
+
+    def _is_changed(self, failed: TestResult) -> bool:
+        return self._findings.changed_test(failed.test) is not None
+
+    def _report(self, failed: TestResult, history: History, trace: Trace) -> None:
         if trace.fix:
             self.mended.append(self._tracer.sources_with(trace.fix))
-        if trace.fix and not self._tracer.may_be_deliberate(trace.fix, history, is_changed):
-            self._ledger.add(self._findings.breaking_token(failed, trace.fix, len(self._run.passing)))
-            return
+            if not self._tracer.may_be_deliberate(trace.fix, failed, history, self._is_changed(failed)):
+                self._ledger.add(self._findings.breaking_token(failed, trace.fix, len(self._run.passing)))
+                return
         self._unexplained += 1
-        self._ledger.add(self._findings.failing_test(failed, history, trace, self._update(failed, history)))
+        update = None if is_hang(failed) else self._update(failed, history)
+        self._ledger.add(self._findings.failing_test(failed, history, trace, update))
         if not trace.finished:
-            self._ledger.skip(
-                self._findings.home_of(failed), f"{self._project.budget.reason} while tracing {name}"
-            )
+            reason = f"{self._project.budget.reason} while tracing {name_of(failed.test)}"
+            self._ledger.skip(self._findings.home_of(failed), reason)
 
     def _update(self, failed: TestResult, history: History) -> tuple[Edit, str] | None:
         """An old test may need a new expectation. A new one that fails says what the code should do."""
@@ -112,7 +165,7 @@ class FailureHunt:
     def _note_what_did_not_run(self, related: RelatedFile, test: TestId, outcome: Outcome) -> None:
         if outcome.status == "does-not-compile":
             self._ledger.skip(related.about, f"{name_of(test)} was not run: it does not compile")
-        elif outcome.reason and related.distance < 2:
+        elif outcome.reason and related.distance < 2 and not self._hang:
             self._ledger.skip(
                 related.about,
                 f"{name_of(test)} was not run{' in full' * bool(outcome.results)}: {outcome.reason}",
@@ -121,6 +174,4 @@ class FailureHunt:
     def _skip_rest(self, files: Sequence[RelatedFile]) -> None:
         for path in dict.fromkeys(each.about for each in files):
             count = sum(each.about == path for each in files)
-            self._ledger.skip(
-                path, f"{self._project.budget.reason} before {count} of its related test files ran"
-            )
+            self._ledger.skip(path, f"{self._obstacle} before {count} of its related test files ran")

@@ -3,18 +3,23 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from math import inf
 
 from tree_sitter import Node
 
 from testhint.flags.expectation import last_name
 from testhint.flags.sites import SMALL_NUMBERS, Site
 from testhint.index.analogy import likeness
+from testhint.index.locals import Local
 from testhint.index.scope import CALLS, Scope, arguments_of
-from testhint.index.source import Source, walk
-from testhint.index.tokens import words
+from testhint.index.source import Source, parts, walk
+from testhint.index.tokens import count_variable, words
 
 UNSCORED = -4.0
-"""The log-odds of a fix that the model knows nothing of: worth a test run, never a flag."""
+"""The log-odds of a fix that the model knows nothing of: worth a test run, but no flag."""
+SURE = 8.0
+"""The log-odds from which such a fix is flagged in an audit all the same."""
+_LITERALS = ("true", "false", "null_literal", "decimal_integer_literal")
 _MOST_ARGUMENTS = 8
 _ODDS_PER_NAME = 7.5
 
@@ -28,6 +33,8 @@ class Fix:
     kind: str
     odds: float = UNSCORED
     site: Site | None = None
+    doubt: float = -inf
+    """The second stage's score, which decides whether the token is flagged."""
 
     @property
     def end(self) -> int:
@@ -39,8 +46,13 @@ class Fix:
 
 def fixes_beyond_the_model(scope: Scope, sites: Sequence[Site]) -> Iterator[Fix]:
     source, covered = scope.source, {site.start for site in sites if site.kind == "negation"}
+    tokens = source.tokens(scope.node)
+    rare = (each for each in scope.locals if tokens.count(each.variable.name) <= 2)
+    unused = [each for each in rare if count_variable(tokens, each.variable.name) == 1]
     for node in walk(scope.node):
         text = source.of(node) if node.type in ("decimal_integer_literal", "unary_expression") else ""
+        if node.type in _LITERALS:
+            yield from _unused_variables(scope, node, unused)
         if node.type in CALLS:
             yield from _swaps(scope, node)
         elif text.isdecimal():
@@ -49,6 +61,22 @@ def fixes_beyond_the_model(scope: Scope, sites: Sequence[Site]) -> Iterator[Fix]
             yield from (Fix(source.path, node.start_byte, text, new, "number") for new in sorted(numbers))
         elif text.startswith(("!", "-")) and node.start_byte not in covered:
             yield Fix(source.path, node.start_byte, text[0], "", "negation" if text[0] == "!" else "operator")
+
+
+def _unused_variables(scope: Scope, literal: Node, unused: Sequence[Local]) -> Iterator[Fix]:
+    """A literal may stand where a variable was meant. The surest case is a setter that ignores its value."""
+    source, start = scope.source, literal.start_byte
+    for local in unused:
+        if local.start <= start < local.end and scope.members.fits(
+            scope.type_of(literal), scope.type_of_variable(local)
+        ):
+            is_sure = (
+                words(scope.name)[:1] == ("set",)
+                and scope.locals == [local]
+                and len(parts(scope.node.child_by_field_name("body"))) == 1
+                and literal.type in ("true", "false")
+            )
+            yield Fix(source.path, start, source.of(literal), local.variable.name, "literal", SURE * is_sure)
 
 
 def _swaps(scope: Scope, call: Node) -> Iterator[Fix]:

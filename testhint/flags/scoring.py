@@ -1,64 +1,78 @@
-"""Ranks every one-token replacement on some lines with the LSTM-AM."""
+"""Ranks every one-token replacement on some lines with the LSTM-AM, and looks again at the likely ones."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from testhint.flags.encoding import Encoder, Passage, stack
-from testhint.flags.fixes import Fix, fixes_beyond_the_model
+import numpy as np
+
+from testhint.flags.elsewhere import Elsewhere
+from testhint.flags.fixes import SURE, Fix, fixes_beyond_the_model
 from testhint.flags.habits import Habits
+from testhint.flags.lstm import Batch, Lstm
 from testhint.flags.sites import Site, find_sites
+from testhint.flags.traits import repair_worth_a_look, traits
 from testhint.index.members import Members
-from testhint.index.scope import scopes_in
+from testhint.index.scope import Scope, scopes_in
 from testhint.index.source import Source
-from testhint.runtime.folders import CONFIG, FLAGS_MODEL, VOCABULARY, FlagsConfig, read_part
+from testhint.runtime.folders import CONFIG, FLAGS_MODEL, FlagsConfig, read_part
 from testhint.runtime.sessions import Runtime
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-_PASSAGES_IN_BATCH = 8
+SECOND_STAGE = "second-stage.onnx"
+LEAST_ODDS_BY_DEFAULT = 7.0
+"""Outside audits, weaker repairs get no second look. So most commits read no other file for it."""
+_MEMBERS_AT_A_TIME = 8
+
+
+def sites_by_member(
+    members: Members, source: Source, lines: Collection[int] | None
+) -> Iterator[list[tuple[Scope, list[Site]]]]:
+    """A few members at a time, so that the caller can stop when its budget ends."""
+    scopes = (scope for scope in scopes_in(members, source, lines) if not scope.node.has_error)
+    while group := list(islice(scopes, _MEMBERS_AT_A_TIME)):
+        yield [(scope, find_sites(scope, lines)) for scope in group]
 
 
 class FixRanker:
-    def __init__(self, runtime: Runtime, folder: Path = FLAGS_MODEL) -> None:
+    def __init__(self, runtime: Runtime, folder: Path = FLAGS_MODEL, *, is_audit: bool = False) -> None:
+        self._is_audit = is_audit
         self._runtime = runtime
         self._folder = folder
         self.thresholds = read_part(folder, CONFIG, FlagsConfig).thresholds
 
     @cached_property
-    def _encoder(self) -> Encoder:
-        return Encoder(read_part(self._folder, VOCABULARY, list[str]))
+    def _lstm(self) -> Lstm:
+        return Lstm(self._runtime, self._folder)
 
     @cached_property
-    def _session(self) -> "InferenceSession":
-        return self._runtime.open(self._folder / "model.onnx")
+    def _second_stage(self) -> "InferenceSession":
+        return self._runtime.open(self._folder / SECOND_STAGE)
 
     def fixes(self, members: Members, source: Source, lines: Collection[int] | None) -> Iterator[list[Fix]]:
-        """A few members at a time, so that the caller can stop when its budget ends."""
-        habits = Habits(source)
-        scopes = (scope for scope in scopes_in(members, source, lines) if not scope.node.has_error)
-        while group := list(islice(scopes, _PASSAGES_IN_BATCH)):
-            passages: list[tuple[Passage, list[Site]]] = []
-            unscored: list[Fix] = []
-            for scope in group:
-                sites = find_sites(scope, lines)
-                passages += self._encoder.passages(scope, habits, sites)
-                unscored += fixes_beyond_the_model(scope, sites)
-            scored = [
-                fix
-                for start in range(0, len(passages), _PASSAGES_IN_BATCH)
-                for fix in self._score(source, passages[start : start + _PASSAGES_IN_BATCH])
+        habits, elsewhere = Habits(source), Elsewhere(members.classes.index, source.path)
+        for group in sites_by_member(members, source, lines):
+            batches = self._lstm.batches(habits, group)
+            yield [fix for batch in batches for fix in self._score(batch, elsewhere)] + [
+                replace(fix, doubt=self.thresholds.high) if fix.odds >= SURE else fix
+                for scope, sites in group
+                for fix in fixes_beyond_the_model(scope, sites)
+                if lines is None or source.line_of(fix.start) in lines
             ]
-            unscored = [fix for fix in unscored if lines is None or source.line_of(fix.start) in lines]
-            yield scored + unscored
 
-    def _score(self, source: Source, passages: Sequence[tuple[Passage, list[Site]]]) -> Iterator[Fix]:
-        inputs = stack([passage for passage, _ in passages])
-        odds = iter(self._session.run(None, inputs)[0].tolist())
-        for site in (site for _, sites in passages for site in sites):
-            scores = islice(odds, 1, len(site.choices))
-            for choice, score in zip(site.choices[1:], scores, strict=True):
-                yield Fix(source.path, site.start, site.written, choice.text, site.kind, score, site)
+    def _score(self, batch: Batch, elsewhere: Elsewhere) -> Iterator[Fix]:
+        for place, odds in zip(batch.places, self._lstm.odds(batch), strict=True):
+            site, path, listed, doubts = place.site, place.scope.source.path, odds.tolist(), {}
+            is_wanted = self._is_audit or max(listed[1:]) >= LEAST_ODDS_BY_DEFAULT
+            if is_wanted and (repair := repair_worth_a_look(place, odds)):
+                row = traits(place, elsewhere, odds, repair)[np.newaxis]
+                doubts[repair] = self._second_stage.run(None, {"traits": row})[0].item()
+            for number, choice in enumerate(site.choices[1:], 1):
+                doubt = doubts.get(number, -inf)
+                yield Fix(path, site.start, site.written, choice.text, site.kind, listed[number], site, doubt)

@@ -13,7 +13,7 @@ from testhint.project import Project
 
 def strongest_per_line(source: Source, fixes: Iterable[Fix], threshold: float) -> Iterator[Fix]:
     lines = set[int]()
-    for fix in sorted((each for each in fixes if each.odds >= threshold), key=lambda each: -each.odds):
+    for fix in sorted((each for each in fixes if each.doubt >= threshold), key=lambda each: -each.doubt):
         if (line := source.line_of(fix.start)) not in lines:
             lines.add(line)
             yield fix

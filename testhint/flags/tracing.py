@@ -2,24 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Literal
 
 from testhint.flags.fixes import Fix
-from testhint.flags.testrun import TestRun
+from testhint.flags.leads import most_promising_first
+from testhint.flags.testrun import TestRun, describe_failure
 from testhint.index.index import is_test_path
 from testhint.index.routines import simple_statements
 from testhint.index.source import Source, enclosing, parts
 from testhint.index.tokens import is_literal, lex
-from testhint.judge.trials import TestResult, Trial
+from testhint.judge.trials import TestId, TestResult, Trial
 from testhint.project import Project
 from testhint.targets import Target
 
-History = Literal["passed", "failed", "absent", "unknown"]
+History = Literal["passed", "failed", "failed otherwise", "absent", "unknown"]
 """How a test does on the code as it was before the change. `absent`: it does not compile there."""
 
 _MOST_FIXES = 400
-_ON_THE_STACK = 2.5
-_CALLED_BY_TEST = 2.5
+_MORE_FOR_A_BETTER_FIX = 20
 _LEAST_ODDS_AGAINST_OLD_TEST = 0.0
 
 
@@ -33,20 +34,24 @@ class Trace:
 
 class Tracer:
     def __init__(
-        self,
-        project: Project,
-        run: TestRun,
-        targets: Sequence[Target],
+        self, project: Project, run: TestRun, targets: Sequence[Target], fixes: Sequence[Fix]
     ) -> None:
+        self._fixes = [fix for fix in fixes if not is_test_path(fix.path)]
         self._members = project.members
         self._budget = project.budget
         self._run = run
         self._targets = {target.path: target for target in targets}
 
-    def fails_again(self, failed: TestResult) -> bool | None:
-        """None when it could not be run again."""
-        status = self._run.judge.run(Trial(tests=(failed.test,))).status
-        return status == "fails" if status in ("passes", "fails") else None
+    def run_again(self, failed: TestResult) -> TestResult | None:
+        """With the lines that it runs of the changed main code. None when it could not be run."""
+        cover = tuple(path for path, target in self._targets.items() if not target.is_test)
+        results = self._run.judge.run(Trial(tests=(failed.test,), cover=cover)).results
+        return next((each for each in results if each.status != "skipped"), None)
+
+    def hangs_again(self, hung: TestResult) -> bool:
+        """Once it has passed, the judge knows how long it needs, and gives altered code little more."""
+        sources = {path: f"{each.source.text}\n" for path, each in self._targets.items() if not each.is_test}
+        return any(map(is_hang, self._run.judge.run(Trial(sources, (hung.test,))).results))
 
     def history(self, failed: TestResult, is_test_changed: bool) -> History:
         if (earlier := self._run.earlier) is None:
@@ -54,63 +59,60 @@ class Tracer:
         sources = {
             path: text for path, text in earlier.items() if not (is_test_changed and is_test_path(path))
         }
-        status = self._run.judge.run(Trial(sources, (failed.test,))).status if sources else "fails"
-        histories: dict[str, History] = {"passes": "passed", "fails": "failed", "does-not-compile": "absent"}
-        return histories.get(status, "unknown")
+        if not sources:
+            return "failed"
+        outcome = self._run.judge.run(Trial(sources, (failed.test,)))
+        if outcome.status == "fails":
+            is_alike = any(
+                is_hang(each) if is_hang(failed) else describe_failure(each) == describe_failure(failed)
+                for each in outcome.results
+            )
+            return "failed" if is_alike else "failed otherwise"
+        histories: dict[str, History] = {"passes": "passed", "does-not-compile": "absent"}
+        return histories.get(outcome.status, "unknown")
 
-    def trace(self, failed: TestResult, fixes: Sequence[Fix]) -> Trace:
-        ranked = self._ranked(failed, fixes)[:_MOST_FIXES]
-        for tried, fix in enumerate(ranked, 1):
-            sources = self.sources_with(fix)
-            outcome = self._run.judge.run(Trial(sources, (failed.test,)))
-            if outcome.status == "passes" and self._run.passing:
-                outcome = self._run.keeps_passing(sources)
-            if outcome.status == "passes":
-                outcome = self._run.judge.run(Trial(sources, (failed.test,)))
-            if outcome.status == "passes":
-                return Trace(fix, tried, finished=True)
-            if self._budget.spent:
-                return Trace(None, tried, finished=False)
-        return Trace(None, len(ranked), finished=True)
+    def trace(self, failed: TestResult, others: Sequence[TestId], most: int = _MOST_FIXES) -> Trace:
+        """Of the fixes that mend it, the first that also mends the others, or else the most of them."""
+        ranked = most_promising_first(self._members, failed, self._fixes)[:most]
+        left_failing: list[tuple[int, Fix]] = []
+        tried, last = 0, len(ranked)
+        while tried < last and not self._budget.spent:
+            fix, tried = ranked[tried], tried + 1
+            if self._mends(failed, fix):
+                left_failing.append((self._failures_with(fix, others), fix))
+                last = min(last, tried + _MORE_FOR_A_BETTER_FIX * bool(left_failing[-1][0]))
+        best = min(left_failing, key=itemgetter(0))[1] if left_failing else None
+        return Trace(best, tried, finished=bool(best) or not self._budget.spent)
 
     def sources_with(self, fix: Fix) -> dict[str, str]:
         return {fix.path: fix.applied_to(self._targets[fix.path].source)}
 
-    def may_be_deliberate(self, fix: Fix, history: History, is_test_changed: bool) -> bool:
+    def may_be_deliberate(
+        self, fix: Fix, failed: TestResult, history: History, is_test_changed: bool
+    ) -> bool:
         target = self._targets[fix.path]
         if _restores_old_line(target, fix) or _is_stub(target.source, fix):
             return True
-        # Any new behaviour can be switched off by some token, which would also mend an old test.
+        # Some token can switch off any new behaviour, which would also mend an old test or cut a wait short.
+        is_old_test = history in ("passed", "unknown") and not is_test_changed
+        return (is_old_test or is_hang(failed)) and fix.odds < _LEAST_ODDS_AGAINST_OLD_TEST
+
+    def _mends(self, failed: TestResult, fix: Fix) -> bool:
+        """Twice, and breaking no test that passes."""
+        trial = Trial(self.sources_with(fix), (failed.test,))
         return (
-            history in ("passed", "unknown")
-            and not is_test_changed
-            and fix.odds < _LEAST_ODDS_AGAINST_OLD_TEST
+            self._run.judge.run(trial).status == "passes"
+            and (not self._run.passing or self._run.keeps_passing(dict(trial.sources)).status == "passes")
+            and self._run.judge.run(trial).status == "passes"
         )
 
-    def _ranked(self, failed: TestResult, fixes: Sequence[Fix]) -> list[Fix]:
-        """By the model, with a lead for the code that the failure points to."""
-        index = self._members.classes.index
-        frames = failed.failure.frames if failed.failure else ()
-        routines = [each for each in index.routines(failed.test.path) if each.name == failed.test.method]
-        called = {token for routine in routines for statement in routine.statements for token in statement}
-        nearness: dict[tuple[str, int], float] = {}
+    def _failures_with(self, fix: Fix, tests: Sequence[TestId]) -> int:
+        results = self._run.judge.run(Trial(self.sources_with(fix), tuple(tests))).results if tests else ()
+        return sum(each.status == "fails" for each in results) if not self._budget.spent else len(tests)
 
-        def promise(fix: Fix) -> float:
-            if (fix.path, fix.start) not in nearness:
-                source, owner = self._targets[fix.path].source, self._members.classes.at(fix.path, fix.start)
-                method = enclosing(
-                    source.node_at(fix.start, fix.end), ("method_declaration", "constructor_declaration")
-                )
-                lines = source.lines_of(method) if method else range(0)
-                on_stack = any(
-                    owner and name.startswith(owner.symbol.binary_name) and line in lines
-                    for name, line in frames
-                )
-                is_called = bool(method and source.field(method, "name") in called)
-                nearness[fix.path, fix.start] = _ON_THE_STACK * on_stack + _CALLED_BY_TEST * is_called
-            return fix.odds + nearness[fix.path, fix.start]
 
-        return sorted(fixes, key=promise, reverse=True)
+def is_hang(result: TestResult) -> bool:
+    return bool(result.failure and result.failure.exception == "timeout")
 
 
 def _restores_old_line(target: Target, fix: Fix) -> bool:

@@ -40,8 +40,7 @@ def first_that_passes(bench: Bench, test: Scope, updates: Iterable[Update]) -> t
 def new_expectations(bench: Bench, test: Scope, failed: TestResult) -> Iterator[Update]:
     """The failing check, expecting what the code gives now."""
     source = test.source
-    frames = failed.failure.frames if failed.failure else ()
-    lines = {line for name, line in frames if name == test.owner.symbol.binary_name}
+    lines = {line for name, line in failed.frames if name == test.owner.symbol.binary_name}
     for node in simple_statements(test.node):
         if lines.isdisjoint(source.lines_of(node)) or not (check := read_value_check(source.tokens(node))):
             continue

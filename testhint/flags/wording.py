@@ -30,6 +30,8 @@ def doubt(fix: Fix) -> str:
 
 
 def reason(fix: Fix, source: Source) -> str:
+    if fix.kind == "literal":
+        return f"`{fix.new}` is never used"
     if not fix.site:
         return "each is named like the other's parameter"
     member = enclosing(source.node_at(fix.start, fix.end), METHODS)

@@ -18,7 +18,7 @@ Content = TypeVar("Content")
 
 
 class Thresholds(Struct, frozen=True):
-    """The least log-odds at which a token is flagged."""
+    """The least score of the second stage at which a token is flagged."""
 
     low: float
     high: float

@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
 
+from testhint.flags.clues import Clues
+from testhint.flags.elsewhere import Elsewhere
 from testhint.flags.encoding import Encoder, stack
 from testhint.flags.habits import Habits
 from testhint.flags.mending import name_repairs, syntax_repairs
+from testhint.flags.repeats import repeats_itself
 from testhint.flags.scoring import FixRanker
 from testhint.flags.sites import find_sites
+from testhint.flags.suspicion import strongest_per_line
 from testhint.flags.wording import reason
 from testhint.index.source import Source
 from testhint.runtime.folders import BUNDLED
@@ -34,10 +38,12 @@ POINT = """class Point {
 }"""
 
 
-def ranked(code):
+def ranked(code, is_audit=True):
     members = project(Point=code)
     source = members.classes.index.source(path_of("Point"))
-    fixes = [fix for batch in FixRanker(Runtime()).fixes(members, source, None) for fix in batch]
+    fixes = [
+        fix for batch in FixRanker(Runtime(), is_audit=is_audit).fixes(members, source, None) for fix in batch
+    ]
     return source, sorted(fixes, key=lambda fix: -fix.odds)
 
 
@@ -65,7 +71,63 @@ def test_the_model_ranks_the_repair_of_a_slip_first(right, wrong):
 
 
 def test_sound_code_raises_no_doubt():
-    assert ranked(POINT)[1][0].odds < FixRanker(Runtime()).thresholds.high
+    assert max(fix.doubt for fix in ranked(POINT)[1]) < FixRanker(Runtime()).thresholds.high
+
+
+def test_a_plain_slip_is_flagged_by_default():
+    source, fixes = ranked(POINT.replace("this.top = top", "this.top = left"), is_audit=False)
+    (flag,) = strongest_per_line(source, fixes, FixRanker(Runtime()).thresholds.low_without_build)
+    assert (flag.old, flag.new) == ("left", "top")
+
+
+def test_a_setter_that_ignores_its_value_is_doubted():
+    source, fixes = ranked("class Point { boolean on; void setOn(boolean on) { this.on = true; } }")
+    (flag,) = strongest_per_line(source, fixes, FixRanker(Runtime()).thresholds.high)
+    assert (flag.old, flag.new, reason(flag, source)) == ("true", "on", "`on` is never used")
+
+
+def test_an_argument_may_be_one_that_another_overload_takes():
+    code = "class Point { void put(int a) {} void put(String a) {} void go(int size, String name, Point p) { put(size); } }"
+    sites = find_sites(method(project(Point=code), "Point", "go"))
+    assert [choice.text for choice in sites[-1].choices] == ["size", "name"]
+
+
+def test_a_field_is_no_use_of_the_local_with_its_name():
+    def is_otherwise_unused(statement):
+        code = POINT.replace("this.top = top;", f"{statement} this.label = label + left;")
+        scope = method(project(Point=code), "Point", "move")
+        site = find_sites(scope)[-1]
+        rows = Clues(scope, Habits(scope.source)).of(site)
+        return rows[[choice.text for choice in site.choices].index("top")][3]
+
+    assert is_otherwise_unused("this.top = 0;")
+    assert not is_otherwise_unused("left = top;")
+
+
+@pytest.mark.parametrize(
+    ("body", "repeats"),
+    [
+        ("left = 1; left = 2;", True),
+        ("left = 1; left = left * 2;", False),
+        ("left = 1; if (top > 0) { go(); } left = 2;", False),
+        ("map.put(left, 1); map.put(left, 2);", True),
+        ("map.put(1, left); map.put(2, left);", False),
+        ("if (left > 0) {} else if (top < 0) {} else if (left > 0) {}", True),
+        ("if (left > 0 && top > 0 && left > 0) {}", True),
+        ("if (top > 0 && left > 0 || top < 0 && left > 0) {}", False),
+    ],
+)
+def test_code_that_repeats_itself_is_told(body, repeats):
+    scope = method(project(Point=f"class Point {{ void go(int left, int top) {{ {body} }} }}"), "Point", "go")
+    site = next(each for each in find_sites(scope) if each.written == "left")
+    assert repeats_itself(scope.source, site, "left") == repeats
+
+
+def test_only_a_few_like_named_files_are_read_for_idioms():
+    others = {f"Other{number}": "class A { int a = b.left(); }" for number in range(40)}
+    index = project(Point=POINT, EndPoint="class EndPoint { int a = b . top(); }", **others).classes.index
+    elsewhere = Elsewhere(index, path_of("Point"))
+    assert [elsewhere.count(each) for each in ("b.top()", "b.left()", "getLeft")] == [1, 15, 0]
 
 
 def test_a_doubt_says_why():

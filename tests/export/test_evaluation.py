@@ -28,7 +28,7 @@ def folder(tmp_path_factory):
         (["released-tests"], "| all | 4 | 1 | 1 |"),
         (["flags", "--count=1"], "1 planted wrong variables"),
         (["tracing", "--count=1"], "| all | 1 | 1 | 0 |"),
-        (["history"], "| all | 1 | 0 | 0 | 1 |"),
+        (["history"], "| Their main code, with the old tests | 1 | 1 | 0 | 0 |"),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )

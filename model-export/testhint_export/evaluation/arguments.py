@@ -41,6 +41,8 @@ def add_evaluations(parser: argparse.ArgumentParser) -> None:
     flags = add("flags", "flags.evaluate_flags", 30, "noise on released code, and planted and real bugs")
     flags.add_argument("--lines", type=int, default=30_000, help="of released code, from each project")
     flags.add_argument("--fixes", type=Path, metavar="TSV", help="real one-token fixes")
+    flags.add_argument("--baselines", type=Path, metavar="FOLDER", help="the --work of their training")
+    flags.add_argument("--plot", type=Path, metavar="SVG", help="draw recall against noise")
     flags.add_argument(
         "--clones",
         nargs="*",
@@ -52,7 +54,7 @@ def add_evaluations(parser: argparse.ArgumentParser) -> None:
 
     add("tracing", "tracing.evaluate_tracing", 20, "planted bugs that break a test, in the hook's budget")
     history = add(
-        "history", "tracing.evaluate_history", 30, "the last commits, each checked as a pull request"
+        "history", "history.evaluate_history", 30, "the last commits, each checked as a pull request"
     )
     history.add_argument("--budget", type=float, default=30, metavar="SECONDS")
 

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from testhint.budget import Budget
 from testhint.diff.git import repository_root
 from testhint.diff.tree import Tree, staged_tree
@@ -37,6 +39,10 @@ def open_each(arguments: Iterable[str]) -> Iterator[tuple[str, Project, str]]:
 
 def project_of(tree: Tree, settings: Settings, seconds: float = NO_LIMIT) -> Project:
     return Project(tree, settings, Budget(seconds))
+
+
+def with_flags_alone(settings: Settings) -> Settings:
+    return replace(settings, disable=("incomplete-test", "untested-change"))
 
 
 def tests_under(project: Project, prefix: str) -> list[Scope]:

@@ -1,12 +1,16 @@
 """Plants one-token bugs for evaluation. It shares no code with the sites that the model was trained on."""
 
 import random
+import re
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from javalang import tokenizer
 
+from testhint.index.index import is_test_path
 from testhint.index.source import Source
+from testhint.project import Project
 
 _OPERATORS = {
     "<": ["<=", ">"],
@@ -22,6 +26,7 @@ _OPERATORS = {
     "+=": ["-="],
     "++": ["--"],
 }
+_FIELD = re.compile(r"(?:private|protected|public)(?: static| final)* (\w[\w<>\[\], ]*) (\w+) *[=;]")
 _LITERALS = {"true": ["false"], "false": ["true"], "0": ["1"], "1": ["0", "2"]}
 
 
@@ -42,9 +47,29 @@ class _Token(NamedTuple):
     is_type: bool
 
 
-def possible_bugs(source: Source, span: tuple[int, int], chance: random.Random) -> list[Bug]:
-    """In one method, in random order. A variable becomes an earlier one declared with the same type."""
-    tokens, bugs = _tokens(source, span), []
+def planted_bugs(
+    project: Project, prefix: str, seed: int
+) -> Iterator[tuple[Source, tuple[int, int], list[Bug]]]:
+    """The methods of main code in random order, each with its span and its possible bugs, shuffled."""
+    chance = random.Random(seed)
+    paths = [path for path in project.index.paths if path.startswith(prefix) and not is_test_path(path)]
+    methods = [
+        (path, method.span)
+        for path in paths
+        for owner in project.index.symbols(path).classes
+        for method in owner.methods
+        if method.span
+    ]
+    for path, span in chance.sample(methods, len(methods)):
+        source = project.index.readable_source(path)
+        tokens = _tokens(source, span)
+        bugs = [*_in_one_token(source, tokens), *_in_members(source, tokens), *_swaps(source, tokens)]
+        yield source, span, chance.sample(bugs, len(bugs))
+
+
+def _in_one_token(source: Source, tokens: Sequence[_Token]) -> list[Bug]:
+    """A variable becomes an earlier one declared with the same type."""
+    bugs = []
     declared: dict[str, str] = {}
     by_type = defaultdict[str, list[str]](list)
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
@@ -73,7 +98,37 @@ def possible_bugs(source: Source, span: tuple[int, int], chance: random.Random) 
             bugs += [
                 Bug(token.start, token.text, other, "literal") for other in _LITERALS.get(token.text, ())
             ]
-    return chance.sample(bugs, len(bugs))
+    return bugs
+
+
+def _in_members(source: Source, tokens: Sequence[_Token]) -> Iterator[Bug]:
+    """A method or field becomes another that the file names in the same way. Most of these do not compile."""
+    whole, end = _tokens(source, (0, len(source.text))), tokens[-1].start
+    body = next((each.start for each in tokens if each.text == "{"), end)
+    fields = {name: kind for kind, name in _FIELD.findall(source.text)}
+    names, uses = defaultdict[tuple[str, ...], set[str]](set), []
+    for receiver, before, token, after, following in zip(*(whole[at:] for at in range(5)), strict=False):
+        owner = receiver.text if before.text == "." else ""
+        if token.is_name and after.text == "(" and not token.is_type and not before.is_type:
+            way = ("method", owner, str(following.text == ")"))
+        elif token.text in fields or (token.text.isupper() and token.is_name and owner):
+            way = ("field", fields.get(token.text, owner), "")
+        else:
+            continue
+        names[way].add(token.text)
+        uses += [(token, way)] * (body < token.start < end)
+    for token, way in uses:
+        yield from (
+            Bug(token.start, token.text, other, way[0]) for other in sorted(names[way] - {token.text})
+        )
+
+
+def _swaps(source: Source, tokens: Sequence[_Token]) -> Iterator[Bug]:
+    for before, first, comma, second, after in zip(*(tokens[at:] for at in range(5)), strict=False):
+        right = f"{first.text}, {second.text}"
+        is_pair = before.text in "(," and comma.text == "," and after.text in ",)"
+        if is_pair and first.text != second.text and source.text.startswith(right, first.start):
+            yield Bug(first.start, right, f"{second.text}, {first.text}", "swap")
 
 
 def _tokens(source: Source, span: tuple[int, int]) -> list[_Token]:

@@ -1,0 +1,33 @@
+"""Failures that take more than one try to trace."""
+
+from tests.hook.shop import CART, CART_TEST
+
+
+def breaking_lines(shop, *options):
+    findings = shop.report(*options)["findings"]
+    return [each["edits"][0]["text"].strip() for each in findings if each["rule"] == "breaking-token"]
+
+
+def test_a_hang_is_traced(shop):
+    loop = "int boxes = 0;\nfor (int i = 0; i < items; boxes++) {\nMath.sqrt(boxes);\n}\nreturn boxes;"
+    shop.add_to(CART, f"int boxesFor(int items) {{\n{loop}\n}}")
+    shop.add_to(CART_TEST, "@Test void packs() { assertEquals(0, new Cart().boxesFor(2)); }")
+    assert breaking_lines(shop, "--budget=30") == ["for (int i = 0; i < items; i++) {"]
+
+
+def test_a_slip_is_traced_in_code_that_replaces_a_stub(shop):
+    stub, slip = "throw new UnsupportedOperationException();", "return total() - shipping;"
+    shop.add_to(CART, f"int plus(int shipping) {{\n{stub}\n}}")
+    shop.add_to(CART_TEST, "@Test void addsShipping() { assertEquals(5, new Cart().plus(5)); }")
+    shop.commit()
+    shop.replace(CART, stub, slip)
+    assert breaking_lines(shop) == ["return total() + shipping;"]
+
+
+def test_the_fix_that_mends_every_failure_is_preferred(shop):
+    shop.add_to(CART, "int weigh(int a, int b) {\nreturn a - b;\n}")
+    for name, (a, b) in {"first": (2, 2), "second": (2, 2), "third": (3, 4)}.items():
+        shop.add_to(
+            CART_TEST, f"@Test void {name}() {{ assertEquals({a * b}, new Cart().weigh({a}, {b})); }}"
+        )
+    assert breaking_lines(shop) == ["return a * b;"]
