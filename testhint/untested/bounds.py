@@ -20,17 +20,23 @@ _CONCRETE |= dict.fromkeys(
 
 
 def closed(classes: Classes, of: Type) -> Type:
-    """What is left open becomes its bound, or String."""
+    """What is left open becomes its bound, or String. A type with a generic bound stays raw."""
     declared = classes.find(of.name)
     names = declared.symbol.type_parameters if declared else ()
     given = of.arguments if len(of.arguments) == len(names) or not declared else [UNKNOWN] * len(names)
-    arguments = (
+    arguments = [
         _bound(classes, declared, declared.symbol.span, names[at])
         if declared and each == UNKNOWN
         else closed(classes, each)
         for at, each in enumerate(given)
+    ]
+    is_raw = any(
+        not each.arguments and (bound := classes.find(each.name)) and bound.symbol.type_parameters
+        for each in arguments
     )
-    return Type(STRING.name if of.name == UNKNOWN.name else of.name, tuple(arguments), of.dimensions)
+    return Type(
+        STRING.name if of.name == UNKNOWN.name else of.name, () if is_raw else tuple(arguments), of.dimensions
+    )
 
 
 def closed_callee(callee: Callee, receiver: Type | None = None) -> Callee:

@@ -18,7 +18,11 @@ _OUTSIDE = re.compile(
     r"|Files \. (?:write|create|delete|move|copy|set|newOutput|newBufferedWriter|newByteChannel)"
     r"|System \. (?:set|clear|in\b)|(?:Locale|TimeZone) \. setDefault"
 )
-_DEPTH = 4
+_REMOTE_LIBRARY = re.compile(
+    r"\.(?:axis2?|cxf|ws|mail|jms|rmi|naming|kafka|amqp|rabbitmq|mongodb|grpc|amazonaws|awssdk|zookeeper|client)\."
+    r"|^(?:okhttp|retrofit|feign|redis|java\.net\.http)"
+)
+_DEPTH = 5
 
 
 class Harm:
@@ -29,6 +33,7 @@ class Harm:
     def may_come_of(self, scopes: Iterable[Scope], depth: int = _DEPTH) -> bool:
         return any(
             _OUTSIDE.search(" ".join(scope.source.tokens(scope.node)))
+            or _calls_remote_library(scope)
             or self.may_come_of_calls(filter(None, map(scope.callee, scope.calls_in(scope.node))), depth)
             for scope in scopes
         )
@@ -43,6 +48,15 @@ class Harm:
             if body := scope_of(self._members, callee):
                 self._known[key] = _sets_static_field(body) or self.may_come_of([body], depth - 1)
         return self._known.get(key, False)
+
+
+def _calls_remote_library(method: Scope) -> bool:
+    """Its source is not at hand, so its package has to tell."""
+    if not any(map(_REMOTE_LIBRARY.search, method.owner.file.imports)):
+        return False
+    unknown = (call for call in method.calls_in(method.node) if not method.callee(call))
+    types = (method.type_of(call.child_by_field_name("object") or call) for call in unknown)
+    return any(_REMOTE_LIBRARY.search(each.name) and not method.classes.find(each.name) for each in types)
 
 
 def _sets_static_field(method: Scope) -> bool:

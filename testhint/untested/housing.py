@@ -1,7 +1,9 @@
 """Finds the test classes that new tests can go in, and drafts one where a class has none."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 from testhint.flags.related import is_runnable
@@ -10,7 +12,7 @@ from testhint.index.index import is_test_path, nearest_first, stem
 from testhint.index.members import Members
 from testhint.index.scope import Scope
 from testhint.index.source import COMMENTS, Source, parts
-from testhint.index.testcases import method_of, subject_name, tests_in
+from testhint.index.testcases import method_of, tests_in
 from testhint.judge.maven.poms import module_of
 from testhint.judge.trials import TestId
 from testhint.untested.homes import Home
@@ -57,32 +59,42 @@ class Housing:
 
     def _namesakes(self, path: str) -> Iterator[Home]:
         name, package = stem(path), self._index.symbols(path).package
-        paths = [
-            each
-            for affixed in (f"{name}Test", f"{name}Tests", f"Test{name}")
-            for each in self._index.files_named(affixed)
-        ]
+        names = dict.fromkeys((self._name_for(name), f"{name}Test", f"{name}Tests", f"Test{name}"))
+        paths = [each for affixed in names for each in self._index.files_named(affixed)]
         for each in nearest_first(filter(is_test_path, paths), path.replace("/main/", "/test/")):
             file = self._index.symbols(each)
             if file.package == package or f"{package}.{name}" in file.imports:
                 yield from filter(None, map(self._home, self._members.classes.in_file(each).values()))
 
+    def _name_for(self, class_name: str) -> str:
+        return self._naming.replace("*", class_name)
+
+    @cached_property
+    def _naming(self) -> str:
+        """As most test classes are named, with * for the class that they test."""
+        names = (stem(each) for each in self._index.paths if is_test_path(each))
+        forms = Counter(
+            "Test*" if re.match("Test[A-Z]", each) else re.sub(r".+(?=[A-Z][a-z]+$)", "*", each)
+            for each in names
+        )
+        usual = {"*Test": 3, "*Tests": 3, "Test*": 1}
+        return max(
+            (each for each in (*usual, *forms) if "*" in each),
+            key=lambda each: forms[each] * usual.get(each, 0.5),
+        )
+
     def _new_home(self, path: str) -> Home | None:
         """In the framework and manner of the nearest test of the same module."""
         tree, package = self._index.tree, self._index.symbols(path).package
-        tests = (
-            each
-            for each in nearest_first(
-                filter(is_test_path, self._index.paths), path.replace("/main/", "/test/")
-            )
-            if subject_name(stem(each)) != stem(each)
-        )
+        before, _, after = self._name_for("*").partition("*")
+        nearest = nearest_first(filter(is_test_path, self._index.paths), path.replace("/main/", "/test/"))
+        tests = (each for each in nearest if stem(each).startswith(before) and stem(each).endswith(after))
         for other in islice(tests, _FILES_SEARCHED_FOR_MODEL):
             owner = next(iter(self._members.classes.in_file(other).values()), None)
             model = owner and module_of(tree, other) == module_of(tree, path) and self._model_in(owner)
             if (
                 model
-                and (source := _skeleton(model, package, stem(path)))
+                and (source := _skeleton(model, package, self._name_for(stem(path))))
                 and source.path not in tree.entries
             ):
                 self._index.imagine(source)
@@ -91,14 +103,11 @@ class Housing:
         return None
 
 
-def _skeleton(model: Scope, package: str, subject: str) -> Source | None:
+def _skeleton(model: Scope, package: str, name: str) -> Source | None:
     source, file, other = model.source, model.owner.file, model.owner.symbol.simple_name
     place = "/".join([*filter(None, file.package.split(".")), f"{other}.java"])
-    if not source.path.endswith(f"/{place}") or other.endswith("IT"):
+    if not source.path.endswith(f"/{place}"):
         return None
-    name = (
-        f"Test{subject}" if re.match("Test[A-Z]", other) else f"{subject}Test{'s' * other.endswith('Tests')}"
-    )
     path = source.path.removesuffix(place) + "/".join([*filter(None, package.split(".")), f"{name}.java"])
     first = parts(source.root)[0]
     # A licence header may be required, but a comment on the model's own class is not ours.

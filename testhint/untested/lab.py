@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from testhint.index.members import Members
 from testhint.judge.judge import Judge
+from testhint.judge.running.needs import denied_need
 from testhint.judge.trials import Coverage, Failure, MethodVariant, Observation, Outcome
 from testhint.suggest.draft import Draft
 from testhint.suggest.layout import declarations
@@ -166,7 +167,11 @@ class Lab:
             reading.failure.frames[:1] if reading.failure and not _OF_THE_JVM.match(reading.exception) else ()
         ):
             declared = self.members.classes.find(class_name.partition("$")[0])
-            if declared and declared.is_main:
+            if (
+                declared
+                and declared.is_main
+                and not (reading.failure and denied_need(reading.failure.message))
+            ):
                 text = self._line(declared.path, line)
                 return f"new {thrown}(" in text or bool(
                     (_MEANT_NULL if thrown == "NullPointerException" else _MEANT).search(text)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from testhint.index.members import Callee, boxed, is_primitive
-from testhint.index.symbols import OBJECT, STRING, UNKNOWN, VOID, Type
+from testhint.index.symbols import OBJECT, STRING, VOID, Type
 from testhint.index.tokens import KEYWORDS, words
 from testhint.untested.bounds import closed, closed_callee
 from testhint.untested.chance import pick
@@ -58,8 +58,8 @@ class Sketch:
         self._added.append(f"{expression};")
 
     def declare(self, of: Type, expression: str, hint: str = "") -> str:
-        own = words(hint if len(hint) > 2 else of.simple_name if of != UNKNOWN else "value")
-        own = own[-2:] if own[-1].isalpha() and own[-2:][0].isalpha() else ("value",)
+        named = words(hint if len(hint) > 2 else of.simple_name)
+        own = [each for each in named if each.isalpha()][-2:] or ["value"]
         stem = own[0] + "".join(map(str.title, own[1:]))
         taken = {*KEYWORDS, *self.variables, *self._scenario.draft.variables}
         names = (stem, f"other{stem[0].upper()}{stem[1:]}", *(f"{stem}{number}" for number in range(2, 99)))
@@ -132,8 +132,11 @@ class Sketch:
         return {name: 1.5**at for at, name in enumerate(names[-8:])}
 
     def _object(self, of: Type, name: str, depth: int) -> str:
+        if depth > 2 * _DEEPEST:
+            raise NoValue
         if (
             of.name == "java.lang.Class"
+            and of.arguments
             and not of.dimensions
             and (of.arguments[0] != STRING or self._chance.random() < 0.6)
         ):
@@ -163,7 +166,7 @@ class Sketch:
     def _from_template(self, template: str, of: Type, name: str, depth: int) -> str:
         def fill(slot: re.Match[str]) -> str:
             wanted = (
-                boxed(of.arguments[int(slot[1])])
+                boxed((*of.arguments, STRING, STRING)[int(slot[1])])
                 if slot[1].isdigit()
                 else _SLOT_TYPES.get(slot[1], Type(slot[1]))
             )

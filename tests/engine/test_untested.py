@@ -2,6 +2,7 @@ import pytest
 
 from testhint.flags.related import RelatedFile
 from testhint.flags.testrun import TestRun
+from testhint.index.symbols import Type
 from testhint.judge.trials import Coverage, TestId, TestResult
 from testhint.targets import Target
 from testhint.untested.before import Before
@@ -51,13 +52,14 @@ def test_only_new_logic_is_a_subject(old, new, expected):
         ("new java.io.File(name).delete();", True),
         ("store(name);", True),
         ("current = name;", True),
+        ("new Sender().send(name);", True),
         ('System.setProperty(name, "1");', True),
         ("new StringBuilder(name).delete(0, 1);", False),
     ],
 )
 def test_made_up_arguments_stay_away_from_the_outside(body, is_harmful):
     members = project(
-        Cart=f"class Cart {{ static String current; void act(String name) {{ {body} }} void store(String name) {{ Files.write(name); }} }}",
+        Cart=f"import jakarta.mail.Sender; class Cart {{ static String current; void act(String name) {{ {body} }} void store(String name) {{ Files.write(name); }} }}",
         CartTest='class CartTest { void test() { new Cart().act("a"); } }',
     )
     assert Harm(members).may_come_of([method(members, "CartTest", "test")]) == is_harmful
@@ -95,3 +97,12 @@ def test_coverage_orders_the_next_commits_tests():
     ordered = memory.ordered([RelatedFile(path_of(name), cart, 1) for name in ("ATest", "BTest", "CTest")])
     assert [each.path for each in ordered] == list(map(path_of, ("CTest", "DTest", "BTest", "ATest")))
     assert [memory.may_run(each) for each in ordered] == [True, True, True, False]
+
+
+def test_a_new_file_is_named_as_the_projects_tests_are():
+    members = project(
+        Cart="class Cart<B extends Cart<B>> {}", TestTill=JUNIT + "class TestTill { @Test void pays() {} }"
+    )
+    home = Housing(members).of_class(path_of("Cart"))
+    assert (home.source.path, home.is_new) == (path_of("TestCart"), True)
+    assert home.spell(Type("shop.Cart")) == "Cart"
