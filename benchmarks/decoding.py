@@ -22,7 +22,8 @@ MODELS = [BUNDLED, "google-t5/t5-small", "google/flan-t5-base"]
 PACKAGES = ("ctranslate2", "onnxruntime", "onnxruntime-gpu", "optimum-onnx", "torch", "transformers")
 GPU_BATCH = 8
 CHECKED_PROMPTS = 2
-MOST_ERROR_IN_HALF = 0.02
+MOST_ERROR = {"half": 0.02, "int8": 0.2}
+"""In a token's log-probability, on average."""
 PAUSE = 0.2
 """Lets the last engine's threads stop spinning."""
 
@@ -37,22 +38,20 @@ def check(engines: Engines, in_float: Seq2Seq) -> bool:
     prompts = long_prompts(engines.name, engines.tokenizer, TOKENS_IN, CHECKED_PROMPTS)
     exact, wanted = engines.testhint(in_float), engines.transformers()(prompts)
     shortened = [prompts[0][-TOKENS_IN // 2 :], *prompts[1:]]
-    start = engines.model.config.decoder_start_token_id
-    precise, rough = (
-        np.array(
-            [
-                Seq2SeqDecoding(model, each, start).token_scores(ten)
-                for each, ten in zip(prompts, wanted, strict=True)
-            ]
-        )
-        for model in (in_float, engines.graphs("half"))
-    )
-    error = np.abs(rough - precise).mean()
     checks = {
         "float gives the ten results of `generate`": exact(prompts) == wanted,
         "padding in a batch changes nothing": exact(shortened)[:1] == exact(shortened[:1]),
-        f"half precision moves a log-probability by {error:.4f} on average": error < MOST_ERROR_IN_HALF,
     }
+    start = engines.model.config.decoder_start_token_id
+
+    def scores(model: Seq2Seq) -> np.ndarray:
+        pairs = zip(prompts, wanted, strict=True)
+        return np.array([Seq2SeqDecoding(model, prompt, start).token_scores(ten) for prompt, ten in pairs])
+
+    precise = scores(in_float)
+    for precision in ["half"] if engines.device == "cuda" else MOST_ERROR:
+        error = np.abs(scores(engines.graphs(precision)) - precise).mean()
+        checks[f"{precision} moves a log-probability by {error:.4f}"] = error < MOST_ERROR[precision]
     for claim, holds in checks.items():
         print(f"{'ok' if holds else 'FAILED'}: {claim}")
     return all(checks.values())

@@ -77,18 +77,15 @@ class Graph:
             "Cast", self.node("Gather", table.values.astype(np.float16), ids), to=TensorProto.FLOAT
         )
 
-    def linear(self, rows: str, weight: Weight) -> str:
-        """`rows @ weight`."""
+    def linear(self, rows: str, weight: Weight, *, has_outliers: bool = False) -> str:
+        """`rows @ weight`. Where one row may dwarf the others, int8 needs a scale for each."""
         if self._precision == "float":
             return self.node("MatMul", rows, weight)
-        if self._precision == "int8":
-            return self.node("DynamicQuantizeMatMul", rows, *_quantized(weight.values))
-        # T5 overflows half precision. With each row and column scaled to at most 1, no sum exceeds its
-        # number of terms.
-        row_sizes = self.node("Max", self.node("ReduceMax", self.node("Abs", rows), axes=[-1]), _TINY)
-        column_sizes = np.maximum(np.abs(weight.values).max(axis=0), _TINY)
-        product = self._half_product(self.node("Div", rows, row_sizes), weight.values / column_sizes)
-        return self.node("Mul", self.node("Mul", product, column_sizes), row_sizes)
+        if self._precision == "int8" and not has_outliers:
+            return self._int8_product(rows, weight.values)
+        sizes = self.node("Max", self.node("ReduceMax", self.node("Abs", rows), axes=[-1]), _TINY)
+        multiply = self._int8_product if self._precision == "int8" else self._scaled_half_product
+        return self.node("Mul", multiply(self.node("Div", rows, sizes), weight.values), sizes)
 
     def normalised_linear(self, rows: str, epsilon: float, gain: Weight, weight: Weight) -> str:
         """The same, for rows that are first divided by their root mean square and multiplied by `gain`."""
@@ -101,6 +98,14 @@ class Graph:
         if self._precision == "half" and _largest_value(gain.values, weight.values) < _SAFE_IN_HALF:
             return self._half_product(rows, weight.values)
         return self.linear(rows, weight)
+
+    def _int8_product(self, rows: str, weight: Floats) -> str:
+        return self.node("DynamicQuantizeMatMul", rows, *_quantized(weight))
+
+    def _scaled_half_product(self, rows: str, weight: Floats) -> str:
+        """T5 overflows half precision. With both sides at most 1, no sum exceeds its number of terms."""
+        sizes = np.maximum(np.abs(weight).max(axis=0), _TINY)
+        return self.node("Mul", self._half_product(rows, weight / sizes), sizes)
 
     def _half_product(self, rows: str, weight: Floats) -> str:
         halves = self.node("Cast", rows, to=TensorProto.FLOAT16)

@@ -142,9 +142,6 @@ class _Writer:
         joined = self._normalised_linear(states, norm, self._joined(*layers))
         return self._graph.nodes("Split", len(layers), joined, axis=-1) if len(layers) > 1 else [joined]
 
-    def _add_linear(self, states: str, rows: str, layer: Any) -> str:
-        return self._node("Add", states, self._graph.linear(rows, self._joined(layer)))
-
     def _by_head(self, states: str, order: list[int]) -> str:
         shape = np.array([0, 0, self._heads, self._head_size], np.int64)
         return self._node("Transpose", self._node("Reshape", states, shape), perm=order)
@@ -174,7 +171,7 @@ class _Writer:
         joined = self._node(
             "Reshape", self._node("Transpose", heads, perm=order), np.array([0, 0, -1], np.int64)
         )
-        return self._add_linear(states, joined, attention.o)
+        return self._node("Add", states, self._graph.linear(joined, self._joined(attention.o)))
 
     def _feed_forward(self, states: str, layer: Any) -> str:
         config, dense = self._model.config, layer.DenseReluDense
@@ -182,4 +179,4 @@ class _Writer:
         inner, *gated = self._normalised_linears(states, layer.layer_norm, *first_layers)
         inner = self._node(_ACTIVATIONS[config.dense_act_fn], inner)
         inner = self._node("Mul", inner, *gated) if gated else inner
-        return self._add_linear(states, inner, dense.wo)
+        return self._node("Add", states, self._graph.linear(inner, self._joined(dense.wo), has_outliers=True))

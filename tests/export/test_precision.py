@@ -8,6 +8,7 @@ import torch
 from testhint.runtime.folders import SUGGEST_MODEL, graph_file
 from testhint.runtime.seq2seq import Seq2Seq, Seq2SeqDecoding
 from testhint.runtime.sessions import Runtime
+from testhint_export.graph import Graph, Weight
 from testhint_export.half_rounding import round_like_a_gpu
 from testhint_export.t5_export import import_t5
 from testhint_export.t5_graphs import write_graphs
@@ -59,6 +60,17 @@ def test_a_huge_gain_costs_int8_few_digits(tmp_path):
     model.lm_head.weight.data /= 4
 
     np.testing.assert_allclose(scores(model, tmp_path, "int8"), scores(model, tmp_path, "float"), atol=0.2)
+
+
+def test_one_tokens_outlier_costs_int8_no_digits_of_another(tmp_path):
+    chance, graph = np.random.default_rng(0), Graph("int8")
+    rows, weight = chance.random((2, 64), np.float32), chance.random((64, 8), np.float32)
+    rows[1] *= 10_000
+    graph.output("out", graph.linear(graph.input("rows", rows.shape), Weight("w", weight), has_outliers=True))
+    graph.save(tmp_path / "product.onnx")
+    (product,) = Runtime("cpu").open(tmp_path / "product.onnx").run(None, {"rows": rows})
+
+    np.testing.assert_allclose(product, rows @ weight, rtol=0.01)
 
 
 def test_no_pair_of_int8_products_exceeds_16_bits(tmp_path):
