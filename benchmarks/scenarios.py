@@ -86,14 +86,19 @@ def writing(methods: Iterable[Scope]) -> Change:
 
 
 def with_a_slip(project: Project, judge: Judge, subject: Subject, methods: list[Scope]) -> Iterator[Change]:
-    """That commit, with one token that breaks a test."""
+    """A commit that touches each line of these methods, and breaks a test with one token."""
     source, spans = subject.source, {each.node.byte_range for each in methods}
+    lines = {line for each in methods for line in source.lines_of(_body(each))}
+    before = "".join(
+        line.replace(source.line_end, f" // before{source.line_end}") if number in lines else line
+        for number, line in enumerate(source.lines, 1)
+    )
     for bug in (
         bug for _, span, bugs in planted_bugs(project, source.path, 0) if span in spans for bug in bugs
     ):
         after = {source.path: bug.planted_in(source)}
         if judge.run(Trial(after, subject.tests)).status == "fails":
-            yield Change(writing(methods).before, after)
+            yield Change({source.path: before}, after)
 
 
 def unfinished_tests(project: Project, subject: Subject) -> Iterator[tuple[Scope, Change]]:
