@@ -13,7 +13,7 @@ from testhint.judge.judge import Judge
 from testhint.judge.trials import TestId, Trial
 from testhint.project import Project
 from testhint_export.evaluation.endings import without_assertions
-from testhint_export.evaluation.flags import planted_bugs
+from testhint_export.evaluation.planting import planted_bugs
 from testhint_export.gaps import passes_teco_filters
 
 _STUB = "{ throw new UnsupportedOperationException(); }"
