@@ -13,6 +13,7 @@ from testhint.judge.judge import Judge
 from testhint.judge.trials import TestId, Trial
 from testhint.project import Project
 from testhint_export.evaluation.endings import without_assertions
+from testhint_export.evaluation.hiding import without_tests
 from testhint_export.evaluation.planting import planted_bugs
 from testhint_export.gaps import passes_teco_filters
 
@@ -86,19 +87,19 @@ def writing(methods: Iterable[Scope]) -> Change:
 
 
 def with_a_slip(project: Project, judge: Judge, subject: Subject, methods: list[Scope]) -> Iterator[Change]:
-    """A commit that touches each line of these methods, and breaks a test with one token."""
+    """That commit with one wrong token, and with the few tests that this breaks as its new tests."""
     source, spans = subject.source, {each.node.byte_range for each in methods}
-    lines = {line for each in methods for line in source.lines_of(_body(each))}
-    before = "".join(
-        line.replace(source.line_end, f" // before{source.line_end}") if number in lines else line
-        for number, line in enumerate(source.lines, 1)
-    )
+    tests = project.index.source(subject.tests[0].path)
     for bug in (
         bug for _, span, bugs in planted_bugs(project, source.path, 0) if span in spans for bug in bugs
     ):
         after = {source.path: bug.planted_in(source)}
-        if judge.run(Trial(after, subject.tests)).status == "fails":
-            yield Change({source.path: before}, after)
+        results = judge.run(Trial(after, subject.tests)).results
+        failing = {each.test.method for each in results if each.status == "fails"}
+        if 0 < len(failing) <= 3:
+            new = [test for test in tests_in(project.members, tests) if test.name in failing]
+            before = writing(methods).before | {tests.path: without_tests(tests, new)}
+            yield Change(before, after | {tests.path: tests.text})
 
 
 def unfinished_tests(project: Project, subject: Subject) -> Iterator[tuple[Scope, Change]]:

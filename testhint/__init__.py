@@ -1,1 +1,3 @@
 """The engine: models propose, the build decides."""
+
+SETTINGS_FILE = ".testhint.toml"

@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import msgspec
 from msgspec import Meta, Struct
 
+from testhint import SETTINGS_FILE
 from testhint.findings import Rule
 from testhint.problem import UsageProblem
 from testhint.runtime.sessions import Device
 
-FILE_NAME = ".testhint.toml"
 Seconds = Annotated[float, Meta(gt=0, le=1e6)]
 
 
@@ -37,7 +37,7 @@ class Settings(Struct, frozen=True, rename="kebab"):
 
 
 def read_settings(root: Path) -> Settings:
-    file = root / FILE_NAME
+    file = root / SETTINGS_FILE
     if not file.exists():
         return Settings()
     try:
@@ -46,7 +46,7 @@ def read_settings(root: Path) -> Settings:
         return msgspec.convert(values, Settings)
     except (OSError, ValueError, msgspec.ValidationError) as error:
         raise UsageProblem(
-            f"{FILE_NAME} cannot be used: {error}", "Mend it as docs/reference.md describes"
+            f"{SETTINGS_FILE} cannot be used: {error}", "Mend it as docs/reference.md describes"
         ) from None
 
 
@@ -55,7 +55,7 @@ def _refuse_slips(values: dict[str, Any]) -> None:
     for key, value in values.items():
         if key not in kinds:
             raise UsageProblem(
-                f"{FILE_NAME} has the unknown key `{key}`",
+                f"{SETTINGS_FILE} has the unknown key `{key}`",
                 f"The nearest valid key is `{_nearest(key, kinds)}`",
             )
         kind = get_args(kinds[key])[0] if get_origin(kinds[key]) is tuple else kinds[key]
@@ -63,7 +63,7 @@ def _refuse_slips(values: dict[str, Any]) -> None:
         for word in value if isinstance(value, list) else [value]:
             if words and word not in words:
                 raise UsageProblem(
-                    f"{FILE_NAME} has the unknown value `{word}` for `{key}`",
+                    f"{SETTINGS_FILE} has the unknown value `{word}` for `{key}`",
                     f"The nearest valid value is `{_nearest(str(word), words)}`",
                 )
 

@@ -1,5 +1,3 @@
-import sys
-
 from testhint_hook.main import main
 
-sys.exit(main())
+main()

@@ -25,13 +25,26 @@ def run_check(options: Namespace) -> bool:
     settings = _settings(root, options)
     budget = Budget(options.budget or (settings.hook_budget if options.hook else settings.budget))
 
+    changes = _changes(root, options)
+    if changes.files or changes.unreadable:
+        report = _checked(changes, settings, budget, options)
+    else:
+        report = Report(commit=changes.commit, shard=options.shard)
+    levels = {"error": ("error",), "warning": ("error", "warning"), "never": ()}[settings.fail_on]
+    fails = any(finding.level in levels for finding in report.findings)
+    _show_report(
+        report, options, is_commit=options.hook and changes.is_diff and not changes.commit, fails=fails
+    )
+    return fails
+
+
+def _checked(changes: "Changes", settings: Settings, budget: Budget, options: Namespace) -> Report:
     from testhint.applying import remember_check
     from testhint.check import check
     from testhint.project import Project
     from testhint.runtime.guests import GPU_MODEL
     from testhint_hook.progress import shown_progress
 
-    changes = _changes(root, options)
     with shown_progress() as progress:
         gpu_model = None if options.hook else GPU_MODEL
         project = Project(
@@ -39,12 +52,7 @@ def run_check(options: Namespace) -> bool:
         )
         report = check(project, changes, options.shard)
     remember_check(project.index, report)
-    levels = {"error": ("error",), "warning": ("error", "warning"), "never": ()}[settings.fail_on]
-    fails = any(finding.level in levels for finding in report.findings)
-    _show_report(
-        report, options, is_commit=options.hook and changes.is_diff and not changes.commit, fails=fails
-    )
-    return fails
+    return report
 
 
 def run_suggest(options: Namespace) -> bool:

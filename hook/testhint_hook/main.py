@@ -5,18 +5,34 @@ import os
 import sys
 from pathlib import Path
 
+from testhint import SETTINGS_FILE
 from testhint.diff.git import repository_root, staged_java
 from testhint.problem import Problem, UsageProblem
+from testhint_hook import NOTHING_TO_CHECK
 
 FINE, FINDINGS, WRONG_USE, CRASH, INTERRUPTED = 0, 1, 2, 3, 130
-_HOOK_ENTRIES = (["check", "--hook"], ["check", "--hook", "--no-build"])
+_PLAIN_CHECK = {"check", "--hook", "--no-build"}
 
 
-def main() -> int:
+def main() -> None:
+    """Taking the models and their libraries apart at exit would cost a sixth of a warm check."""
+    status = _status()
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)
+
+
+def _status() -> int:
     arguments = sys.argv[1:]
     try:
         if _has_nothing_to_do(arguments):
+            if "--hook" not in arguments:
+                print(NOTHING_TO_CHECK)
             return FINE
+        # numpy would start a thread for each core, and testhint gives them no work.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         from testhint_hook.arguments import parse
         from testhint_hook.commands import COMMANDS
 
@@ -40,8 +56,11 @@ def main() -> int:
 
 def _has_nothing_to_do(arguments: list[str]) -> bool:
     """Most of the engine is never imported for a commit with no Java in it."""
-    is_staged_run = arguments in _HOOK_ENTRIES and "PRE_COMMIT_FROM_REF" not in os.environ
-    return is_staged_run and not staged_java(repository_root(Path.cwd()))
+    if arguments[:1] != ["check"] or set(arguments) - _PLAIN_CHECK or "PRE_COMMIT_FROM_REF" in os.environ:
+        return False
+    root = repository_root(Path.cwd())
+    # By hand, it is also the way to try the settings.
+    return ("--hook" in arguments or not (root / SETTINGS_FILE).exists()) and not staged_java(root)
 
 
 def _complain(message: str) -> None:

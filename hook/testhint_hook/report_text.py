@@ -9,6 +9,7 @@ from rich.text import Text
 
 from testhint.findings import Edit, Finding, Report, Skipped
 from testhint.index.tokens import split_lines
+from testhint_hook import NOTHING_TO_CHECK
 from testhint_hook.plain import printable
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
@@ -92,7 +93,7 @@ def _edit_lines(edit: Edit, margin: str) -> Iterator[Text]:
 
 def _summary(report: Report, blocks_commit: bool | None) -> Text:
     if not report.files:
-        return line("No changed Java to check.")
+        return line(NOTHING_TO_CHECK)
     levels = Counter(finding.level for finding in report.findings)
     counts = [_counted(levels[level], level) for level in ("error", "warning") if levels[level]] or [
         "No findings"

@@ -31,5 +31,5 @@ class Elsewhere:
             key=lambda path: (likeness(words(stem(path)), name) + (dirname(path) == folder) / 2, path),
         )
         index.prefetch(nearest)
-        texts = (index.readable_source(path).text[:_MOST_CHARACTERS_OF_FILE] for path in nearest)
+        texts = (index.text(path)[:_MOST_CHARACTERS_OF_FILE] for path in nearest)
         return "".join("".join(texts).split())

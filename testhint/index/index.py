@@ -71,6 +71,11 @@ class Index:
             self._sources[path] = decode_source(path, self._contents[path], self.encoding_of(path))
         return self._sources[path]
 
+    def text(self, path: str) -> str:
+        """For a plain search: it is not parsed, and need not be valid."""
+        self.prefetch([path])
+        return self._contents[path].decode(self.encoding_of(path), "replace")
+
     def imagine(self, source: Source) -> None:
         """Lets a file that is yet to be written be read like the others. No search finds it."""
         self._sources[source.path] = source

@@ -102,3 +102,11 @@ def test_code_up_to_the_limits_is_checked_and_beyond_them_is_skipped(shop):
     shop.add_to(CART_TEST, "//" + " " * MAX_FILE_BYTES)
     said = reasons(shop.report("--no-build"))
     assert ("nests more than 1000 levels" in said, "larger than 4 MB" in said) == (True, True)
+
+
+def test_with_no_java_changed_every_format_says_so_and_settings_are_still_read(shop):
+    shop.stage({"notes.txt": ""})
+    assert shop.run("check").stdout == shop.run("check", "--budget=1").stdout == "No changed Java to check.\n"
+    assert shop.report()["files"] == []
+    shop.write({".testhint.toml": "bugdet = 1"})
+    assert [shop.run("check", *hook).returncode for hook in ([], ["--hook"])] == [2, 0]

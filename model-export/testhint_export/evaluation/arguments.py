@@ -57,6 +57,10 @@ def add_evaluations(parser: argparse.ArgumentParser) -> None:
         "history", "history.evaluate_history", 30, "the last commits, each checked as a pull request"
     )
     history.add_argument("--budget", type=float, default=30, metavar="SECONDS")
+    history.add_argument(
+        "--all-rules", action="store_true", help="whole commits only, with suggested tests too"
+    )
+    history.add_argument("--results", type=Path, metavar="FILE", help="what it holds is not run again")
 
     untested = add("untested", "untested.evaluate_untested", 10, "real commits, with their own tests hidden")
     untested.add_argument("--maven", action="store_true", help="apply the suggested tests, and run Maven")

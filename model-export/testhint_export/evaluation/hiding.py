@@ -59,7 +59,7 @@ def hide_tests(project: Project, judge: Judge, changes: Changes, parent: str) ->
     if broken := _broken_files(project, judge, hidden):
         helpers = [path for path in hidden if not any(test.source.path == path for test in new)]
         for path in hidden.keys() & {*broken, *helpers}:
-            hidden[path] = _without(project.index.source(path), new)
+            hidden[path] = without_tests(project.index.source(path), new)
         if _broken_files(project, judge, hidden):
             raise Unfit("the old tests need the new ones")
     return _commit(project, changes, hidden, parent)
@@ -77,7 +77,7 @@ def _broken_files(project: Project, judge: Judge, texts: Mapping[str, str]) -> s
     return failing.union(each.path for each in outcome.diagnostics)
 
 
-def _without(source: Source, tests: Iterable[Scope]) -> str:
+def without_tests(source: Source, tests: Iterable[Scope]) -> str:
     text = source.text
     for node in reversed([test.node for test in tests if test.source.path == source.path]):
         above = node.prev_sibling

@@ -1,38 +1,52 @@
-"""Real commits, none of which may be blocked."""
+"""Real commits, none of which may be blocked or crash testhint."""
 
 from argparse import Namespace
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
-from testhint.check import check
+from testhint.applying import TEST_SUGGESTIONS
 from testhint.diff.changes import Changes, range_changes
 from testhint.diff.git import git_line
 from testhint.diff.tree import Tree, committed_tree
-from testhint.findings import Report
 from testhint.index.index import is_test_path
-from testhint.judge.trials import Trial
 from testhint.project import Project
-from testhint_export.evaluation.common import open_each, print_table, project_of, with_flags_alone
+from testhint_export.evaluation.common import open_each, print_table, with_flags_alone
+from testhint_export.evaluation.journal import Journal
+from testhint_export.evaluation.replay import Replay, replay
 
-_COLUMNS = ("Checked", "Built", "breaking-token", "failing-test", "compile-error", "suspicious-token")
+_COLUMNS = (
+    "Checked",
+    "Built",
+    "Crashes",
+    "breaking-token",
+    "failing-test",
+    "compile-error",
+    "suspicious-token",
+)
 
 
 def evaluate_history(options: Namespace) -> None:
     counts = defaultdict[str, Counter[str]](Counter)
+    replays, columns = Journal(options.results, Replay), (*_COLUMNS, *TEST_SUGGESTIONS * options.all_rules)
     for title, project, prefix in open_each(options.projects):
         for commit in _commits(project, prefix, options.count):
-            for part, changes in _parts(project, commit):
-                checked = project_of(changes.tree, with_flags_alone(project.settings), options.budget)
-                report = check(checked, changes)
+            for part, changes in islice(_parts(project, commit), 1 if options.all_rules else None):
+                settings = project.settings if options.all_rules else with_flags_alone(project.settings)
+                done = replays.get(
+                    f"{title} {commit:.9} {part}", partial(replay, changes, settings, options.budget)
+                )
+                report = done.report
                 seen = {"Checked", *(each.rule for each in report.findings)}
-                seen |= {"Built"} if _was_built(checked, changes, report) else set()
+                seen |= {name for name, holds in (("Built", done.builds), ("Crashes", done.crash)) if holds}
                 for row in (part, title) if part == "Whole commits" else (part,):
                     counts[row].update(seen)
-                for each in (*report.findings, *report.skipped) * options.show:
-                    print(title, commit[:9], part, each, flush=True)
+                if done.crash or (options.show and (report.findings or report.skipped)):
+                    print(f"{title} {commit:.9}, {part.lower()}", *done.lines(), "", sep="\n", flush=True)
     rows = sorted(counts, key=lambda row: " " in row)
-    print_table([{"": row, **{column: counts[row][column] for column in _COLUMNS}} for row in rows])
+    print_table([{"": row, **{column: counts[row][column] for column in columns}} for row in rows])
 
 
 def _commits(project: Project, prefix: str, count: int) -> list[str]:
@@ -63,10 +77,3 @@ def _half(whole: Changes, before: Tree, *, is_tests: bool) -> Changes:
         files=[each for each in whole.files if is_taken(each.path)],
         deleted=[each for each in whole.deleted if is_taken(each.path)],
     )
-
-
-def _was_built(project: Project, changes: Changes, report: Report) -> bool:
-    """An old commit that no longer builds cannot be blocked, so it shows nothing."""
-    paths = [each.path for each in report.files]
-    with project_of(changes.tree, project.settings).new_judge(paths) as judge:
-        return bool(paths) and judge.run(Trial()).status == "compiles"

@@ -21,6 +21,8 @@ class Replay(Struct, frozen=True):
     report: Report
     seconds: float
     crash: str = ""
+    builds: bool = False
+    """An old commit that no longer builds cannot be blocked, so it shows little."""
 
     def lines(self) -> Iterator[str]:
         """As the terminal shows it."""
@@ -33,10 +35,9 @@ class Replay(Struct, frozen=True):
 
 def replay(changes: Changes, settings: Settings, seconds: float) -> Replay:
     """Maven's set-up is done beforehand. Within the hook's budget, the check runs as the hook."""
-    started = time.monotonic()
+    started, builds = time.monotonic(), False
     try:
-        with project_of(changes.tree, settings).new_judge([each.path for each in changes.files]) as judge:
-            judge.run(Trial())
+        builds = settings.build and _set_up(changes, settings)
         started, waits = time.monotonic(), seconds > settings.hook_budget
         report, crash = (
             check(Project(changes.tree, settings, Budget(seconds), wait_for_setup=waits), changes),
@@ -44,4 +45,9 @@ def replay(changes: Changes, settings: Settings, seconds: float) -> Replay:
         )
     except Exception:
         report, crash = Report(), traceback.format_exc()
-    return Replay(report, round(time.monotonic() - started, 1), crash)
+    return Replay(report, round(time.monotonic() - started, 1), crash, builds)
+
+
+def _set_up(changes: Changes, settings: Settings) -> bool:
+    with project_of(changes.tree, settings).new_judge([each.path for each in changes.files]) as judge:
+        return judge.run(Trial()).status == "compiles"

@@ -3,9 +3,10 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 
 from testhint.judge.compiling.classfile import ClassFile, read_class
-from testhint.judge.compiling.units import Change, Unit
+from testhint.judge.compiling.units import Change, Unit, mark_of
 
 Read = Callable[[str], bytes]
 
@@ -40,22 +41,24 @@ def dependents(
     """
     if not (waiting := list(changes)):
         return set(), ()
-    classes = {source: [read(path) for path in unit.files] for source, unit in units.items()}
-    texts = {source: text_of(source) for source in units}
+    read, text_of = cache(read), cache(text_of)
     found, seen = set(), set(waiting)
     inherited: list[Change] = []
     while waiting:
         change = waiting.pop()
         name = change.class_name.encode(errors="surrogateescape")
         simple_name = re.split(r"[/$]", change.class_name)[-1]
-        for source, contents in classes.items():
-            linked = [content for content in contents if name in content]
-            if not linked and not _mentions(texts[source], [simple_name]):
+        mark = mark_of(change.class_name)
+        for source, unit in units.items():
+            if not unit.names & mark:
+                continue
+            linked = [content for content in map(read, unit.files) if name in content]
+            if not linked and not _mentions(text_of(source), [simple_name]):
                 continue
             heirs = [
                 each for each in map(read_class, linked) if each and change.class_name in each.supertypes
             ]
-            if heirs or _is_affected(change, units[source], texts[source], linked):
+            if heirs or _is_affected(change, unit, text_of(source), linked):
                 found.add(source)
             new = {Change(heir.name, change.members) for heir in heirs} - seen
             seen |= new

@@ -5,7 +5,7 @@ from functools import partial
 
 from testhint.judge.compiling.compiler import Compilation, Compiler
 from testhint.judge.compiling.dependents import changes_between, dependents
-from testhint.judge.compiling.units import Change, Compiled, Unit, origin_of, stem
+from testhint.judge.compiling.units import Change, Compiled, Unit, names_in, origin_of, stem
 from testhint.judge.copy import Copy
 from testhint.judge.maven.model import SourceSet, below
 from testhint.judge.trials import Diagnostic
@@ -97,7 +97,9 @@ class Increment:
                 source = origin_of(source or below(path, self._set.output), sources) if is_code else None
             files[source][path] = blob = self._copy.blob(path)
             self._contents[blob] = self._copy.read(path)
-        self.result.units |= {source: Unit(self._copy.blob(source), files[source]) for source in sources}
+        for source in sources:
+            names = names_in(self._compiler.text(self._set, source), map(self._copy.read, files[source]))
+            self.result.units[source] = Unit(self._copy.blob(source), files[source], names=names)
 
     def _content(self, blob: str) -> bytes:
         return self._contents.get(blob) or self._copy.content(blob)

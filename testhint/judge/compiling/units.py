@@ -1,11 +1,32 @@
 """Which files were made from which version of each source."""
 
 import posixpath
+import re
+import zlib
 from collections.abc import Iterable
 
 from msgspec import Struct
 
 from testhint.judge.trials import Diagnostic
+
+ANY_NAME = -1
+_BITS = 2048
+_WORD = re.compile(rb"(?<!\w)[A-Z]\w*")
+
+
+def names_in(text: str, classes: Iterable[bytes]) -> int:
+    content = b" ".join([text.encode(errors="replace"), *classes])
+    return sum({_bit(word) for word in {b"", *_WORD.findall(content)}})  # Never 0, which no mark would match.
+
+
+def mark_of(class_name: str) -> int:
+    """What `names` has if it holds this internal name. Only a package shows where one starts in a class."""
+    simple_name = re.split(r"[/$]", class_name)[-1].encode(errors="surrogateescape")
+    return _bit(simple_name) if "/" in class_name and _WORD.fullmatch(simple_name) else ANY_NAME
+
+
+def _bit(word: bytes) -> int:
+    return 1 << zlib.crc32(word) % _BITS
 
 
 class Unit(Struct, frozen=True):
@@ -17,6 +38,8 @@ class Unit(Struct, frozen=True):
     errors: tuple[Diagnostic, ...] = ()
     is_victim: bool = False
     """Whether its errors come from another file that does not compile."""
+    names: int = ANY_NAME
+    """A Bloom filter of the capitalised words in the source and its classes, so that most need no reading."""
 
 
 class Change(Struct, frozen=True):

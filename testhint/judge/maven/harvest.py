@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from testhint.diff.tree import blob_id
 from testhint.judge.compiling.classfile import read_class
-from testhint.judge.compiling.units import Compiled, Unit, origin_of
+from testhint.judge.compiling.units import Compiled, Unit, names_in, origin_of
 from testhint.judge.files import files_under
 from testhint.judge.maven import javac, surefire
 from testhint.judge.maven.inputs import Listing, plain_resources
@@ -158,7 +158,13 @@ class Harvest:
                 files[origins.get(source, source)].append(path)
         blobs = {path: entries[path].blob if path in entries else products[path] for path in sources}
         return {
-            source: Unit(blobs[source], {path: products.pop(path) for path in paths})
+            source: Unit(
+                blobs[source],
+                {path: products.pop(path) for path in paths},
+                names=names_in(
+                    self._read(source).decode(source_set.encoding, "replace"), map(self._read, paths)
+                ),
+            )
             for source, paths in files.items()
             if source and any(path.endswith(".class") for path in paths)
         }
