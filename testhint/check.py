@@ -177,18 +177,15 @@ class _Check:
         for ways in unfinished:
             finish_test(project, self._ledger, ways, Bench(judge, project.budget, ways[0].test, hunt.mended))
         hunt.explain([] if failures else hunt.run_files(nearest))
-        further = list(related[len(nearest) :])
-        while further and not (
-            untested.paths and project.budget.remaining < _SHARE_FOR_NEW_TESTS * project.budget.seconds
-        ):
+        further, kept = list(related[len(nearest) :]), _SHARE_FOR_NEW_TESTS * project.budget.seconds
+        while further and (not untested.paths or project.budget.remaining > kept):
             hunt.explain(hunt.run_files([further.pop(0)]))
         doubts = {
             (fix.path, each.source.line_of(fix.start)) for each in targets for fix in self._doubts(each, run)
         }
-        untested.hunt(
-            run, doubts, {id_of(ways[0].test) for ways in unfinished}, filter(memory.may_run, further)
-        )
+        untested.search(run, doubts, [ways[0].test for ways in unfinished])
         hunt.explain(hunt.run_files(further))
+        untested.report(run, [each.path for each in related if memory.may_run(each)])
         memory.learn(run)
         self._flag_doubts(targets, run)
 
@@ -216,7 +213,8 @@ class _Check:
         if not self._changes.is_diff:
             return None
         files = [*self._changes.files, *self._changes.deleted]
-        texts = {each.path: "" for each in files} | {
-            old.path: old.text for old in old_sources(self._project.index, files).values()
-        }
+        olds = [each.old for each in self._targets if each.old]
+        known = {each.path for each in self._targets}
+        olds += old_sources(self._project.index, (each for each in files if each.path not in known)).values()
+        texts = {each.path: "" for each in files} | {old.path: old.text for old in olds}
         return {path: text for path, text in texts.items() if not judge.unavailable(path)}

@@ -10,7 +10,7 @@ from testhint.flags.related import RelatedFile, test_classes
 from testhint.flags.testrun import TestRun, name_of
 from testhint.flags.tracing import History, Trace, Tracer, is_hang
 from testhint.flags.updating import first_that_passes, likelier_names, new_expectations
-from testhint.index.testcases import id_of, tests_in
+from testhint.index.testcases import id_of, is_disabled, tests_in
 from testhint.judge.trials import Outcome, TestId, TestResult, Trial
 from testhint.ledger import Ledger
 from testhint.project import Project
@@ -163,15 +163,27 @@ class FailureHunt:
         return any(self._run.judge.run(trial).status in ("passes", "skipped") for trial in trials)
 
     def _note_what_did_not_run(self, related: RelatedFile, test: TestId, outcome: Outcome) -> None:
+        """A test that its authors have disabled is not missed."""
+        classes, skipped = (
+            self._project.members.classes,
+            [each for each in outcome.results if each.status == "skipped"],
+        )
+        disabled = {each.reason for each in skipped if is_disabled(classes, each.test)}
+        reason = next(
+            (each for each in (outcome.reason, *(each.reason for each in skipped)) if each not in disabled),
+            "",
+        )
         if outcome.status == "does-not-compile":
             self._ledger.skip(related.about, f"{name_of(test)} was not run: it does not compile")
-        elif outcome.reason and related.distance < 2 and not self._hang:
+        elif reason and related.distance < 2 and not self._hang:
             self._ledger.skip(
-                related.about,
-                f"{name_of(test)} was not run{' in full' * bool(outcome.results)}: {outcome.reason}",
+                related.about, f"{name_of(test)} was not run{' in full' * bool(outcome.results)}: {reason}"
             )
+        if reason or outcome.status == "does-not-compile":
+            self._run.left_out.add(related.path)
 
     def _skip_rest(self, files: Sequence[RelatedFile]) -> None:
+        self._run.left_out.update(each.path for each in files)
         for path in dict.fromkeys(each.about for each in files):
             count = sum(each.about == path for each in files)
             self._ledger.skip(path, f"{self._obstacle} before {count} of its related test files ran")

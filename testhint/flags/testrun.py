@@ -31,6 +31,8 @@ class TestRun:
         self.judge = judge
         self.earlier = earlier
         self.files_run_whole: set[str] = set()
+        self.left_out: set[str] = set()
+        """Related test files that did not run to their end."""
         self._cover = tuple(cover)
         self.results: dict[TestId, TestResult] = {}
         self._passed_whole: dict[TestId, list[TestId]] = {}

@@ -12,6 +12,7 @@ from testhint.index.symbols import Method
 from testhint.judge.trials import TestId
 
 TEST_ANNOTATIONS = frozenset(("@Test", "@ParameterizedTest", "@RepeatedTest"))
+DISABLED = frozenset(("@Disabled", "@Ignore"))
 SET_UP = (("@BeforeClass", "@BeforeAll"), ("@Before", "@BeforeEach", "@BeforeMethod"))
 TEAR_DOWN = (("@After", "@AfterEach", "@AfterMethod"), ("@AfterClass", "@AfterAll"))
 _AFFIXES = re.compile(r"^(?:Abstract)?(?:Test(?=[A-Z]))?|(?:Unit|Integration)?(?:Tests?|TestCase|IT|Spec)$")
@@ -45,6 +46,15 @@ def tests_in(members: Members, source: Source, lines: Collection[int] | None = N
 
 def id_of(test: Scope) -> TestId:
     return TestId(test.source.path, test.owner.symbol.binary_name, test.name)
+
+
+def is_disabled(classes: Classes, test: TestId) -> bool:
+    owners = (
+        each for each in classes.in_file(test.path).values() if each.symbol.binary_name == test.class_name
+    )
+    lineage = [each.symbol for owner in owners for each, _ in classes.ancestors(owner.type) if each]
+    methods = (method for each in lineage for method in each.methods if method.name == test.method)
+    return any(DISABLED.intersection(each.modifiers) for each in (*lineage[:1], next(methods, None)) if each)
 
 
 def subject_name(test_class_name: str) -> str:

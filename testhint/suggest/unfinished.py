@@ -10,12 +10,12 @@ from testhint.index.declarations import read_modifiers
 from testhint.index.routines import Routine, Tokens, read_routines, simple_statements
 from testhint.index.scope import CALLS, Scope, arguments_of
 from testhint.index.source import COMMENTS, Source, parts, walk
+from testhint.index.testcases import DISABLED
 from testhint.index.tokens import count_variable, lex, words
 from testhint.suggest.checks import checks_something, is_left_hanging, reads_as_check
 from testhint.suggest.draft import Draft
 
 NOT_IMPLEMENTED = "is not implemented yet"
-_DISABLED = frozenset(("@Disabled", "@Ignore"))
 _REQUEST = re.compile(r"(?://|/\*)\s*testhint\s*(?:\*/)?\s*$")
 _TO_DO = re.compile(r"\b(?:TODO|FIXME|TBD)\b|\bto-do\b", re.IGNORECASE)
 _NOT_IMPLEMENTED = re.compile(
@@ -69,7 +69,7 @@ def _ways(test: Scope) -> list[Unfinished]:
     if (
         not body
         or test.node.has_error
-        or modifiers & _DISABLED
+        or modifiers & DISABLED
         or "enabled=false" in "".join(test.source.tokens(parts(test.node)[0]))
     ):
         return []

@@ -39,8 +39,8 @@ def closed(classes: Classes, of: Type) -> Type:
     )
 
 
-def closed_callee(callee: Callee, receiver: Type | None = None) -> Callee:
-    """Its own type variables are closed, and those of its class are as in the receiver's type."""
+def closed_callee(callee: Callee, receiver: Type | None, wanted: Type | None) -> Callee:
+    """Its type variables are as in the receiver's type, or as in the type wanted of it, or else closed."""
     owner, classes, symbol = callee.owner, callee.classes, callee.symbol
     ancestors = (each for declared, each in classes.ancestors(receiver or owner.type) if declared is owner)
     bound = dict(
@@ -49,6 +49,8 @@ def closed_callee(callee: Callee, receiver: Type | None = None) -> Callee:
         )
     )
     bound |= {name: _bound(classes, owner, symbol.span or (0, 0), name) for name in symbol.type_parameters}
+    given = zip(symbol.returns.arguments, wanted.arguments if wanted else (), strict=False)
+    bound |= {formal.name: actual for formal, actual in given if formal.name in symbol.type_parameters}
     return Callee(replace(symbol, type_parameters=()), owner, bound, classes) if bound else callee
 
 

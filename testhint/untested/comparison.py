@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from testhint.flags.fixes import Fix
 from testhint.untested.before import Before
-from testhint.untested.lab import Lab, Reading
+from testhint.untested.lab import Lab, Part, Reading
 from testhint.untested.scenario import Scenario
 from testhint.untested.subjects import UNDO, Subject
 
@@ -25,20 +25,33 @@ class Comparison:
     def __init__(self, subject: Subject, lab: Lab, before: Before | None) -> None:
         self._subject, self._lab, self._before = subject, lab, before
         self._undo = next((each for each in subject.faults if each.kind == UNDO), None)
+        self._unsteady: set[tuple[str, str]] = set()
         self.has_seen_difference = not before or (not self._undo and subject.is_new_logic)
 
     def upheld(self, claims: Sequence[Witness]) -> list[Witness]:
         """They are in order of preference."""
-        differing = self._against_old(claims)[:_MOST_STEADIED]
-        again = self._lab.read([each.scenario for each in differing], perturbed=True)
-        steady = [
-            replace(each, now=now)
-            for each, other in zip(differing, again, strict=True)
-            if (now := each.now.shared_with(other))
-        ]
-        kept = [each for each in steady if not each.old or each.now.disagrees(each.old)]
+        differing = self._against_old(list(map(self._without_unsteady, claims)))[:_MOST_STEADIED]
+        kept = []
+        for each, again in zip(
+            differing, self._lab.read([each.scenario for each in differing], perturbed=True), strict=True
+        ):
+            if now := each.now.shared_with(again):
+                self._unsteady |= {
+                    _kind(each.now, part)
+                    for part in each.now.values.keys() - now.values.keys()
+                    if part.getters or "toString" in part.names
+                }
+                kept += [replace(each, now=now)] * (not each.old or now.disagrees(each.old))
         self.has_seen_difference |= bool(kept)
         return kept
+
+    def _without_unsteady(self, claim: Witness) -> Witness:
+        values = {
+            part: each
+            for part, each in claim.now.values.items()
+            if _kind(claim.now, part) not in self._unsteady
+        }
+        return replace(claim, now=replace(claim.now, values=values))
 
     def _against_old(self, claims: Sequence[Witness]) -> list[Witness]:
         if not self._before:
@@ -60,3 +73,9 @@ class Comparison:
         elif self._subject.is_new_logic:
             olds |= dict.fromkeys(uncompiled)
         return [replace(each, old=old) for each, old in olds.items() if not old or each.now.disagrees(old)]
+
+
+def _kind(reading: Reading, part: Part) -> tuple[str, str]:
+    """A getter that is unsteady in one scenario is so for every object of its class."""
+    root = reading.values.get(Part(part.root, ""))
+    return root.type_name if root else "", part.path

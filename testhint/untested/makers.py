@@ -20,6 +20,9 @@ _MOST_TESTS_SEARCHED = 4
 _MOST_EXAMPLES = 8
 _LONGEST_EXAMPLE = 90
 _OBJECT_METHODS = ("equals", "hashCode", "toString")
+_REFLECTION = frozenset(
+    ("getFields", "getMethods", "getDeclaredFields", "getDeclaredMethods", "forName", "newInstance")
+)
 _FINISHERS = ("build", "get", "create")
 
 
@@ -235,5 +238,6 @@ def _stands_alone(code: Tokens) -> bool:
     return (
         "(" in code
         and "{" not in code
+        and _REFLECTION.isdisjoint(code)
         and all(each[0].isupper() and (not each.isupper() or len(each) < 5) for each in names)
     )

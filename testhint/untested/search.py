@@ -209,10 +209,10 @@ class Search:
 
     def _child(self, parent: _Parent) -> Scenario | None:
         steering = self._steering[parent.scenario.home]
-        child = steering.varied(parent.scenario, has_thrown=parent.has_thrown)
+        child = steering.varied(parent.scenario, may_throw=parent.has_thrown)
         parent.uses += bool(child)
         while child and child.is_sound and self._chance.random() < 0.35:
-            child = steering.varied(child, has_thrown=parent.has_thrown) or child
+            child = steering.varied(child, may_throw=True) or child
         return child
 
     def _fresh(

@@ -69,16 +69,14 @@ class Sketch:
         self.variables[name] = self._closed(of)
         return name
 
-    def call(self, callee: Callee, receiver: str = "", depth: int = 0) -> str:
-        """Raises NoValue, as all that follow may."""
+    def call(self, callee: Callee, receiver: str = "", depth: int = 0, wanted: Type | None = None) -> str:
+        """Raises NoValue, as all that follow may. `wanted` is the type that the result should have."""
         home, symbol = self._home, callee.symbol
         if symbol.name == "new":
-            written = (
-                home.spell(callee.owner.type)
-                if home.lacks_diamond
-                else home.name_of(callee.owner.type) + "<>" * bool(callee.owner.symbol.type_parameters)
-            )
-            return f"new {written}({self._arguments(closed_callee(callee), depth)})"
+            made = wanted if wanted and wanted.name == callee.owner.type.name else callee.owner.type
+            diamond = "<>" * bool(self._closed(made).arguments)
+            written = home.spell(made) if home.lacks_diamond else home.name_of(made) + diamond
+            return f"new {written}({self._arguments(closed_callee(callee, made, None), depth)})"
         is_inherited = (
             callee.symbol.name in home.members.unqualified(home.owner).methods and not callee.owner.is_main
         )
@@ -88,7 +86,7 @@ class Sketch:
                 if is_instance_method(callee)
                 else home.name_of(callee.owner.type)
             )
-        arguments = self._arguments(closed_callee(callee, self.variables.get(receiver)), depth)
+        arguments = self._arguments(closed_callee(callee, self.variables.get(receiver), wanted), depth)
         return f"{receiver}{'.' * bool(receiver)}{symbol.name}({arguments})"
 
     def receiver(self, of: Type, depth: int = 0) -> str:
@@ -99,12 +97,15 @@ class Sketch:
 
     def value(self, of: Type, name: str, depth: int = 0, *, is_overloaded: bool = False) -> str:
         of, chance = self._closed(of), self._chance
-        odds_of_null = 0.15 if self._kit.constants.tests_for_null else 0.02
+        is_collaborator = depth == 1 and not of.name.startswith("java.")
+        odds_of_null = (
+            0.1 if is_collaborator else 0 if depth else 0.15 if self._kit.constants.tests_for_null else 0.02
+        )
         null = f"({self._home.spell(of)}) null" if is_overloaded else "null"
-        if not is_primitive(of) and depth == 0 and chance.random() < odds_of_null:
+        if not is_primitive(of) and chance.random() < odds_of_null:
             return null
         if (names := self._holding(of)) and chance.random() < (
-            0.65 if has_state(of) and of != OBJECT else 0.25
+            0.1 if of == OBJECT else 0.65 if has_state(of) else 0.25
         ):
             return pick(chance, names)
         try:
@@ -227,7 +228,7 @@ class Sketch:
         way = pick(self._chance, ways)
         if not way.callee:
             return way.code, of
-        code, made = self.call(way.callee, depth=depth + 1), made_by(way.callee)
+        code, made = self.call(way.callee, depth=depth + 1, wanted=of), made_by(way.callee)
         if way.finisher:
             links = self._kit.relevance.among(
                 each for each in makers.callable_on(made) if each.returns().name == made.name

@@ -45,13 +45,13 @@ class Steering:
             self._shorter: 0.7,
         }
 
-    def varied(self, scenario: Scenario, *, has_thrown: bool) -> Scenario | None:
-        """None where the move that chance picked does not apply."""
+    def varied(self, scenario: Scenario, *, may_throw: bool) -> Scenario | None:
+        """None where the move that chance picked does not apply. Nothing follows an act that may throw."""
         move = pick(self._chance, self._moves)
         try:
             return (
                 None
-                if has_thrown and move in (self._later_call, self._called_twice, self.entering)
+                if may_throw and move in (self._later_call, self._called_twice, self.entering)
                 else move(scenario)
             )
         except NoValue:

@@ -19,7 +19,7 @@ from testhint.untested.before import Before, without_dull_code
 UNDO = "undo"
 """The kind of fault that puts the old code back."""
 _DULL_NAMES = ("toString", "hashCode", "main", "finalize", "serialVersionUID")
-_FIELDS = ("field_declaration", "constant_declaration")
+_FIELDS = ("field_declaration", "constant_declaration", "static_initializer")
 _HEADS = ("if_statement", "while_statement", "do_statement", "for_statement")
 
 
@@ -42,8 +42,18 @@ class Subject:
 
     @cached_property
     def name_node(self) -> Node:
+        """A static block goes by the last field that it names."""
         node = self.scope.node.child_by_field_name("declarator") or self.scope.node
-        return node.child_by_field_name("name") or node
+        return node.child_by_field_name("name") or next(reversed(self._fields_named), node)
+
+    @cached_property
+    def _fields_named(self) -> list[Node]:
+        own = {each.name for each in self.scope.owner.symbol.fields}
+        return [
+            each
+            for each in walk(self.scope.node)
+            if each.type == "identifier" and self.source.of(each) in own
+        ]
 
     @property
     def name(self) -> str:
@@ -63,7 +73,9 @@ class Subject:
         own = [self.scope] * any(
             node.type in ("lambda_expression", "class_body") for node in walk(self.scope.node)
         )
-        return own + [each for each in methods if self.name in self.source.tokens(each.node)]
+        is_block = self.scope.node.type == "static_initializer"
+        names = set(map(self.source.of, self._fields_named)) if is_block else {self.name}
+        return own + [each for each in methods if not names.isdisjoint(self.source.tokens(each.node))]
 
     @cached_property
     def lines(self) -> frozenset[int]:

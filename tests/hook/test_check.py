@@ -95,7 +95,7 @@ def test_findings_concern_only_what_changed(shop):
     shop.commit()
     shop.add_to(CART, "boolean isEmpty() { return costs.isEmpty(); }")
     report = shop.report()
-    assert rules(report) == []
+    assert rules(report) == ["untested-change"]
     assert "smallOrderPaysForShipping fails without this change too" in reasons(report)
 
 

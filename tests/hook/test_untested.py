@@ -197,3 +197,21 @@ public class TillTest {
         r'public void testCharge\w+\(\) \{\n    when\(bank.balance\(anyString\(\)\)\).thenReturn\(\d+\);\n    till.charge\(("\w+")\);\n    verify\(bank\).debit\(\1, 20\);\n  \}',
         added(finding),
     )
+
+
+def test_a_finding_says_which_tests_were_left_out_and_disabled_ones_are_not(shop):
+    test = "package shop;\nimport org.junit.jupiter.api.*;\nclass {} {{\n    {} @Test void adds() {{ {} new Cart().total(); }}\n}}\n"
+    shop.commit(
+        {
+            "src/test/java/shop/OldTest.java": test.format("OldTest", '@Disabled("for now")', ""),
+            "src/test/java/shop/DockerTest.java": test.format(
+                "DockerTest", "", 'Assumptions.abort("no Docker");'
+            ),
+        }
+    )
+    shop.replace(CART, "        costs.merge", GUARD)
+    report = shop.report()
+    assert ("DockerTest" in reasons(report), "OldTest" in reasons(report)) == (True, False)
+    (finding,) = report["findings"]
+    assert finding["message"].startswith("no test that was run reaches")
+    assert finding["checked"].endswith("1 related test file was not run")

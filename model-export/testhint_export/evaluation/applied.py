@@ -24,11 +24,13 @@ def maven_verdicts(case: Case, report: Report) -> dict[str, str]:
     tests = _apply(case, report)
     modules = sorted({_module(case, test) for test in tests})
     classes = {test.class_name.partition("$")[0].rpartition(".")[2] for test in tests}
+    root = case.clone / "pom.xml"
+    is_reactor = any(modules) and root.exists() and b"<module>" in root.read_bytes()
     try:
         run_maven(
-            case.clone,
+            case.clone if is_reactor else case.clone / modules[0],
             *case.settings.maven_arguments,
-            *("--also-make", "--projects", ",".join(f"./{each}" for each in modules)) * any(modules),
+            *("--also-make", "--projects", ",".join(f"./{each}" for each in modules)) * is_reactor,
             *("-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"),
             f"-Dtest={','.join(sorted(classes))}",
             "test",
