@@ -14,7 +14,7 @@ import pytest
 from testhint.diff.tree import staged_tree
 from testhint.judge.doctor import examine
 from testhint.judge.trials import Trial
-from testhint.judge.worker.client import stop_workers
+from testhint.judge.worker.client import Worker, stop_workers
 from testhint.judge.workspace import Workspace, trim_cache
 from tests.judge.projects import CART, CART_PATH, SHOP, judging, trial
 from tests.poms import dependency, pom
@@ -181,3 +181,12 @@ def test_the_cache_sheds_the_oldest_workspaces_that_are_not_in_use(tmp_path, mon
     with workspaces[0].lock("use"):
         trim_cache()
     assert [workspace.folder.exists() for workspace in workspaces] == [True, False, True]
+
+
+def test_a_tests_own_jvm_that_outlived_its_command_is_not_used_again(shop, monkeypatch):
+    with monkeypatch.context() as patched, judging(shop) as judge:
+        patched.setattr(Worker, "stop", Worker.leave)
+        assert judge.run(trial("CartTest#adds", own_jvm=True)).status == "passes"
+    shop.stage({CART_PATH: CART.replace("count += quantity;", "count -= quantity;")})
+    with judging(shop) as judge:
+        assert judge.run(trial("CartTest#adds", own_jvm=True)).status == "fails"

@@ -57,6 +57,9 @@ class Runner:
         if self._plugins:
             version = self._copy.version_of_classes(but=stem(test.path))
             request |= {"plugin": self._plugins, "version": [version]}
+        if not self._warm:
+            # One that outlived its command still holds the classes of that tree.
+            self.worker.discard()
         self.worker.send(request)
         first = self.worker.receive(min(_START_SECONDS, self._budget.remaining))
         if first and first["event"] == "ready":

@@ -66,6 +66,11 @@ class Worker:
             _end(self._connection)
         self._connection = None
 
+    def discard(self) -> None:
+        """Also ends a JVM that an earlier command left behind."""
+        self.stop()
+        stop_workers(self._role)
+
     def _start(self) -> Connection:
         stop_workers(self._role)
         _make_room()
