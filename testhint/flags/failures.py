@@ -19,7 +19,6 @@ from testhint.targets import Target
 
 _MOST_TRACED = 5
 """Failures that no token explains. Past these, the others are only counted."""
-_MOST_COMPARED = 10
 _MOST_TRIED_ON_A_HANG = 3
 
 
@@ -42,6 +41,7 @@ class FailureHunt:
         """The main code with each fix that mends a failure."""
         self._unexplained = 0
         self._hang = ""
+        self._passing_with_a_fix: set[TestId] = set()
         self._outcomes: dict[TestId, Outcome] = {}
         self.unfinished: set[TestId] = set()
         """Tests whose failure another rule reports."""
@@ -70,17 +70,14 @@ class FailureHunt:
         return failures
 
     def explain(self, failures: Sequence[TestResult]) -> None:
-        pending = sorted(
-            (each for each in failures if each.test not in self.unfinished), key=lambda each: each.seconds
-        )
-        for number, failed in enumerate(pending, 1):
-            if self._is_mended_already(failed):
+        for failed in sorted(failures, key=lambda each: each.seconds):
+            if failed.test in self.unfinished or self._is_mended_already(failed):
                 continue
             if self._unexplained == _MOST_TRACED or (self._unexplained and self._project.budget.spent):
                 self._ledger.skip(self._findings.home_of(failed), "more tests fail, and were not examined")
                 continue
             self._project.progress(f"Tracing the failure of {name_of(failed.test)}")
-            self._explain(failed, [each.test for each in pending[number : number + _MOST_COMPARED]])
+            self._explain(failed)
 
     @property
     def _obstacle(self) -> str:
@@ -100,7 +97,7 @@ class FailureHunt:
                 self._explain_hang(hung)
         return outcome, failures
 
-    def _explain(self, failed: TestResult, others: Sequence[TestId]) -> None:
+    def _explain(self, failed: TestResult) -> None:
         name, home = name_of(failed.test), self._findings.home_of(failed)
         again = self._tracer.run_again(failed)
         if again and again.status == "passes":
@@ -109,7 +106,11 @@ class FailureHunt:
         is_changed = self._is_changed(failed)
         history = self._tracer.history(failed, is_changed)
         # An old failure that the change has altered may be test-first work with one slip left in it.
-        trace = self._tracer.trace(again or failed, others) if is_changed or history != "failed" else None
+        trace = (
+            self._tracer.trace(again or failed, self._suite(failed))
+            if is_changed or history != "failed"
+            else None
+        )
         if trace and (trace.fix or is_changed or history != "failed otherwise"):
             self._report(failed, history, trace)
         else:
@@ -123,10 +124,20 @@ class FailureHunt:
         history = self._tracer.history(hung, self._is_changed(hung))
         if history == "failed" or (history == "passed" and not self._tracer.hangs_again(hung)):
             return
-        trace = self._tracer.trace(hung, [replace(hung.test, method=None)], _MOST_TRIED_ON_A_HANG)
+        trace = self._tracer.trace(hung, self._suite(hung), _MOST_TRIED_ON_A_HANG)
         if history == "passed" or (trace.fix and self._tracer.hangs_again(hung)):
             self._hang = f"{name_of(hung.test)} hung"
             self._report(hung, history, trace)
+
+    def _suite(self, failed: TestResult) -> list[TestId]:
+        """All that has run, and this test. Whole classes where it can be, as each run has its price."""
+        classes = {
+            test: {each.test for each in outcome.results}
+            for test, outcome in self._outcomes.items()
+            if not test.method and all(each.test == failed.test for each in filter(is_hang, outcome.results))
+        }
+        singles = (*self._run.passing, failed.test)
+        return [*classes, *(test for test in singles if not any(test in own for own in classes.values()))]
 
     def _is_changed(self, failed: TestResult) -> bool:
         return self._findings.changed_test(failed.test) is not None
@@ -134,6 +145,7 @@ class FailureHunt:
     def _report(self, failed: TestResult, history: History, trace: Trace) -> None:
         if trace.fix:
             self.mended.append(self._tracer.sources_with(trace.fix))
+            self._passing_with_a_fix |= trace.passing
             if not self._tracer.may_be_deliberate(trace.fix, failed, history, self._is_changed(failed)):
                 self._ledger.add(self._findings.breaking_token(failed, trace.fix, len(self._run.passing)))
                 return
@@ -159,6 +171,8 @@ class FailureHunt:
         return first_that_passes(bench, test, updates)
 
     def _is_mended_already(self, failed: TestResult) -> bool:
+        if failed.test in self._passing_with_a_fix:
+            return True
         trials = (Trial(sources, (failed.test,)) for sources in self.mended)
         return any(self._run.judge.run(trial).status in ("passes", "skipped") for trial in trials)
 

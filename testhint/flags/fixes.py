@@ -7,12 +7,13 @@ from math import inf
 
 from tree_sitter import Node
 
-from testhint.flags.expectation import last_name
+from testhint.flags.expectation import expectation, last_name
 from testhint.flags.sites import SMALL_NUMBERS, Site
 from testhint.index.analogy import likeness
 from testhint.index.locals import Local
 from testhint.index.scope import CALLS, Scope, arguments_of
 from testhint.index.source import Source, parts, walk
+from testhint.index.symbols import BOOLEAN, UNKNOWN
 from testhint.index.tokens import count_variable, words
 
 UNSCORED = -4.0
@@ -20,6 +21,13 @@ UNSCORED = -4.0
 SURE = 8.0
 """The log-odds from which such a fix is flagged in an audit all the same."""
 _LITERALS = ("true", "false", "null_literal", "decimal_integer_literal")
+_HOLDERS = (
+    "return_statement",
+    "variable_declarator",
+    "assignment_expression",
+    "binary_expression",
+    "parenthesized_expression",
+)
 _MOST_ARGUMENTS = 8
 _ODDS_PER_NAME = 7.5
 
@@ -51,6 +59,10 @@ def fixes_beyond_the_model(scope: Scope, sites: Sequence[Site]) -> Iterator[Fix]
     unused = [each for each in rare if count_variable(tokens, each.variable.name) == 1]
     for node in walk(scope.node):
         text = source.of(node) if node.type in ("decimal_integer_literal", "unary_expression") else ""
+        if node.type in _HOLDERS:
+            for value in _booleans_in(scope, node):
+                if value.start_byte not in covered:
+                    yield Fix(source.path, value.start_byte, "", "!", "negation")
         if node.type in _LITERALS:
             yield from _unused_variables(scope, node, unused)
         if node.type in CALLS:
@@ -61,6 +73,14 @@ def fixes_beyond_the_model(scope: Scope, sites: Sequence[Site]) -> Iterator[Fix]
             yield from (Fix(source.path, node.start_byte, text, new, "number") for new in sorted(numbers))
         elif text.startswith(("!", "-")) and node.start_byte not in covered:
             yield Fix(source.path, node.start_byte, text[0], "", "negation" if text[0] == "!" else "operator")
+
+
+def _booleans_in(scope: Scope, holder: Node) -> Iterator[Node]:
+    """Brackets, and what a library gives: the model is asked only about names known to be boolean."""
+    for value in parts(holder) if holder.type == "binary_expression" else parts(holder)[-1:]:
+        of = scope.type_of(value) if value.type in ("parenthesized_expression", "method_invocation") else None
+        if of == BOOLEAN or (of == UNKNOWN and expectation(scope, value, holder).type == BOOLEAN):
+            yield value
 
 
 def _unused_variables(scope: Scope, literal: Node, unused: Sequence[Local]) -> Iterator[Fix]:
@@ -92,7 +112,9 @@ def _swaps(scope: Scope, call: Node) -> Iterator[Fix]:
     for (here, first), (there, second) in combinations(enumerate(arguments), 2):
         one, other = source.of(first), source.of(second)
         types = scope.type_of(first), scope.type_of(second)
-        if one != other and (scope.members.fits(*types) or scope.members.fits(*reversed(types))):
+        wanted = [callee.parameter(place)[1] if callee else UNKNOWN for place in (there, here)]
+        is_taken = all(map(scope.members.fits, types, wanted))
+        if one != other and (is_taken or scope.members.fits(*types) or scope.members.fits(*reversed(types))):
             gain = fit(first, there) + fit(second, here) - fit(first, here) - fit(second, there)
             between = source.text[first.end_byte : second.start_byte]
             old, new = one + between + other, other + between + one

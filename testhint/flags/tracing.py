@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Literal
 
 from testhint.flags.fixes import Fix
@@ -30,6 +29,8 @@ class Trace:
     tried: int
     finished: bool
     """False when time ran out with fixes left to try."""
+    passing: frozenset[TestId] = frozenset()
+    """With the fix."""
 
 
 class Tracer:
@@ -71,18 +72,19 @@ class Tracer:
         histories: dict[str, History] = {"passes": "passed", "does-not-compile": "absent"}
         return histories.get(outcome.status, "unknown")
 
-    def trace(self, failed: TestResult, others: Sequence[TestId], most: int = _MOST_FIXES) -> Trace:
-        """Of the fixes that mend it, the first that also mends the others, or else the most of them."""
+    def trace(self, failed: TestResult, suite: Sequence[TestId], most: int = _MOST_FIXES) -> Trace:
+        """The first fix that mends every failure of the suite, or else the one that mends most."""
         ranked = most_promising_first(self._members, failed, self._fixes)[:most]
-        left_failing: list[tuple[int, Fix]] = []
-        tried, last = 0, len(ranked)
+        best, tried, last = Trace(None, 0, finished=True), 0, len(ranked)
         while tried < last and not self._budget.spent:
             fix, tried = ranked[tried], tried + 1
-            if self._mends(failed, fix):
-                left_failing.append((self._failures_with(fix, others), fix))
-                last = min(last, tried + _MORE_FOR_A_BETTER_FIX * bool(left_failing[-1][0]))
-        best = min(left_failing, key=itemgetter(0))[1] if left_failing else None
-        return Trace(best, tried, finished=bool(best) or not self._budget.spent)
+            results = self._results_with(fix, failed, suite)
+            passing = frozenset(each.test for each in results if each.status == "passes")
+            if len(passing) > len(best.passing):
+                best = Trace(fix, tried, finished=True, passing=passing)
+                leaves_failures = any(each.status == "fails" for each in results)
+                last = min(last, tried + _MORE_FOR_A_BETTER_FIX * leaves_failures)
+        return best if best.fix else Trace(None, tried, finished=not self._budget.spent)
 
     def sources_with(self, fix: Fix) -> dict[str, str]:
         return {fix.path: fix.applied_to(self._targets[fix.path].source)}
@@ -97,18 +99,15 @@ class Tracer:
         is_old_test = history in ("passed", "unknown") and not is_test_changed
         return (is_old_test or is_hang(failed)) and fix.odds < _LEAST_ODDS_AGAINST_OLD_TEST
 
-    def _mends(self, failed: TestResult, fix: Fix) -> bool:
-        """Twice, and breaking no test that passes."""
-        trial = Trial(self.sources_with(fix), (failed.test,))
-        return (
-            self._run.judge.run(trial).status == "passes"
-            and (not self._run.passing or self._run.keeps_passing(dict(trial.sources)).status == "passes")
-            and self._run.judge.run(trial).status == "passes"
-        )
-
-    def _failures_with(self, fix: Fix, tests: Sequence[TestId]) -> int:
-        results = self._run.judge.run(Trial(self.sources_with(fix), tuple(tests))).results if tests else ()
-        return sum(each.status == "fails" for each in results) if not self._budget.spent else len(tests)
+    def _results_with(self, fix: Fix, failed: TestResult, suite: Sequence[TestId]) -> Sequence[TestResult]:
+        """The suite's. None, unless the failed test passes twice and every test that passed still does."""
+        judge, sources = self._run.judge, self.sources_with(fix)
+        alone = judge.run(Trial(sources, (failed.test,)))
+        if alone.status != "passes":
+            return ()
+        results = judge.run(Trial(sources, tuple(suite))).results
+        needed = {*self._run.passing, *(each.test for each in alone.results if each.status == "passes")}
+        return results if needed <= {each.test for each in results if each.status == "passes"} else ()
 
 
 def is_hang(result: TestResult) -> bool:

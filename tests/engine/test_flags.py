@@ -92,6 +92,19 @@ def test_an_argument_may_be_one_that_another_overload_takes():
     assert [choice.text for choice in sites[-1].choices] == ["size", "name"]
 
 
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("return a.matches(b);", "return !a.matches(b);"),
+        ("return b > 0 && (a instanceof Point);", "return b > 0 && !(a instanceof Point);"),
+        ("return a.log(b, true);", "return a.log(true, b);"),
+    ],
+)
+def test_fixes_that_the_model_cannot_score_are_offered_for_tracing(wrong, right):
+    source, fixes = ranked(f"class Point {{ boolean is(Library a, int b) {{ {wrong} }} }}")
+    assert source.text.replace(wrong, right) in [fix.applied_to(source) for fix in fixes]
+
+
 def test_a_field_is_no_use_of_the_local_with_its_name():
     def is_otherwise_unused(statement):
         code = POINT.replace("this.top = top;", f"{statement} this.label = label + left;")
