@@ -1,7 +1,10 @@
 """One-token fixes, and those among them that the model does not score by itself."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from math import inf
 
@@ -28,6 +31,7 @@ _HOLDERS = (
     "binary_expression",
     "parenthesized_expression",
 )
+_CALL = re.compile(r"\b(\w+)\.(\w+)\((\)?)")
 _MOST_ARGUMENTS = 8
 _ODDS_PER_NAME = 7.5
 
@@ -67,6 +71,7 @@ def fixes_beyond_the_model(scope: Scope, sites: Sequence[Site]) -> Iterator[Fix]
             yield from _unused_variables(scope, node, unused)
         if node.type in CALLS:
             yield from _swaps(scope, node)
+            yield from _library_methods(scope, node)
         elif text.isdecimal():
             numbers = {str(int(text) + 1), str(int(text) - 1), *SMALL_NUMBERS[:2]}
             numbers -= {text, *(SMALL_NUMBERS if text in SMALL_NUMBERS else ())}
@@ -97,6 +102,26 @@ def _unused_variables(scope: Scope, literal: Node, unused: Sequence[Local]) -> I
                 and literal.type in ("true", "false")
             )
             yield Fix(source.path, start, source.of(literal), local.variable.name, "literal", SURE * is_sure)
+
+
+def _library_methods(scope: Scope, call: Node) -> Iterator[Fix]:
+    """The index lacks a library's members, so the choices are those that the file calls on that variable."""
+    source, name = scope.source, call.child_by_field_name("name")
+    if name and not scope.callee(call):
+        called = _calls_by_receiver(source).get(
+            (source.field(call, "object"), bool(arguments_of(call))), set()
+        )
+        for other in sorted(called - {source.of(name)}):
+            yield Fix(source.path, name.start_byte, source.of(name), other, "method")
+
+
+@lru_cache(maxsize=1)
+def _calls_by_receiver(source: Source) -> dict[tuple[str, bool], set[str]]:
+    """And by whether they have arguments."""
+    calls = defaultdict[tuple[str, bool], set[str]](set)
+    for receiver, name, closing in _CALL.findall(source.text):
+        calls[receiver, not closing].add(name)
+    return calls
 
 
 def _swaps(scope: Scope, call: Node) -> Iterator[Fix]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from testhint.index.classes import Declared
 from testhint.index.index import is_test_path, nearest_first, stem
@@ -14,6 +15,8 @@ from testhint.targets import Target
 _MOST_FILES_SEARCHED_FOR_CALLS = 6
 _MOST_NEAREST_METHODS = 25
 _MOST_INDIRECT_FILES = 20
+_ENOUGH_FILES = 4
+_MOST_CLASSES_FOLLOWED = 40
 
 
 @dataclass(frozen=True)
@@ -22,16 +25,28 @@ class RelatedFile:
     about: str
     """The changed file that it was found through."""
     distance: int
-    """0: changed, or named after the class. 1: it names the class. 2: it tests a class that does."""
+    """0: changed, or named after the class. 1: it names the class. 2: it reaches it through others."""
 
 
 def related_files(members: Members, targets: Sequence[Target]) -> list[RelatedFile]:
     found: dict[str, RelatedFile] = {}
     for related in sorted(
-        (each for target in targets for each in _related_to(members, target)), key=lambda each: each.distance
+        (each for target in targets for each in _with_remote(members, target)), key=lambda each: each.distance
     ):
         found.setdefault(related.path, related)
     return list(found.values())
+
+
+def _with_remote(members: Members, target: Target) -> list[RelatedFile]:
+    """A class with few tests near it, such as a base class or a helper, is followed through its users."""
+    found, reached = list(_related_to(members, target)), [target.path]
+    tests = {each.path for each in found}
+    if target.is_test or len(tests) >= _ENOUGH_FILES or any(each.distance == 0 for each in found):
+        return found
+    for path in islice(reached, _MOST_CLASSES_FOLLOWED):
+        reached += nearest_first(set(members.classes.index.mentioning(stem(path))).difference(reached), path)
+    remote = islice(filter(is_test_path, reached), _MOST_INDIRECT_FILES)
+    return found + [RelatedFile(path, target.path, 2) for path in remote]
 
 
 def _related_to(members: Members, target: Target) -> Iterator[RelatedFile]:

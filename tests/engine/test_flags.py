@@ -6,6 +6,7 @@ from testhint.flags.elsewhere import Elsewhere
 from testhint.flags.encoding import Encoder, stack
 from testhint.flags.habits import Habits
 from testhint.flags.mending import name_repairs, syntax_repairs
+from testhint.flags.related import related_files
 from testhint.flags.repeats import repeats_itself
 from testhint.flags.scoring import FixRanker
 from testhint.flags.sites import find_sites
@@ -14,6 +15,7 @@ from testhint.flags.wording import reason
 from testhint.index.source import Source
 from testhint.runtime.folders import BUNDLED
 from testhint.runtime.sessions import Runtime
+from testhint.targets import Target
 from tests.sources import method, path_of, project
 
 POINT = """class Point {
@@ -97,12 +99,25 @@ def test_an_argument_may_be_one_that_another_overload_takes():
     [
         ("return a.matches(b);", "return !a.matches(b);"),
         ("return b > 0 && (a instanceof Point);", "return b > 0 && !(a instanceof Point);"),
+        ("a.open(); return a.close();", "a.open(); return a.open();"),
         ("return a.log(b, true);", "return a.log(true, b);"),
     ],
 )
 def test_fixes_that_the_model_cannot_score_are_offered_for_tracing(wrong, right):
     source, fixes = ranked(f"class Point {{ boolean is(Library a, int b) {{ {wrong} }} }}")
     assert source.text.replace(wrong, right) in [fix.applied_to(source) for fix in fixes]
+
+
+def test_a_base_class_is_related_to_the_tests_that_reach_it():
+    members = project(
+        Base="class Base {}",
+        Box="class Box extends Base {}",
+        Shelf="class Shelf { Box box; }",
+        StoreTest="class StoreTest { Shelf shelf; }",
+        OtherTest="class OtherTest {}",
+    )
+    target = Target(members.classes.index.source(path_of("Base")), (), ())
+    assert [each.path for each in related_files(members, [target])] == [path_of("StoreTest")]
 
 
 def test_a_field_is_no_use_of_the_local_with_its_name():

@@ -17,6 +17,7 @@ from testhint.index.index import is_test_path, nearest_first
 from testhint.index.source import Source
 from testhint.judge.judge import Judge
 from testhint.judge.trials import TestId, Trial
+from testhint.problem import Problem
 from testhint.project import Project
 from testhint_export.evaluation.common import open_each, print_table, project_of, with_flags_alone
 from testhint_export.evaluation.endings import with_files
@@ -85,6 +86,10 @@ def _cases(project: Project, prefix: str, seed: int) -> Iterator[_Case]:
     """At most one to a method. Any quick test of the project may be the one that it breaks."""
     paths, chance = [path for path in project.index.paths if path.startswith(prefix)], random.Random(seed)
     with project.new_judge(paths) as judge:
+        if (built := judge.run(Trial())).status != "compiles":
+            raise Problem(
+                f"{project.tree.root} does not compile. {built.reason}", "Try another JDK or project"
+            )
         suite = {path: list(_quick_and_passing(project, judge, path)) for path in filter(is_test_path, paths)}
         for source, span, bugs in planted_bugs(project, prefix, seed):
             if not (bug := _one_that_compiles(judge, source, bugs, chance)):
