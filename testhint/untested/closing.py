@@ -37,6 +37,10 @@ class NewTest:
     def home(self) -> Home:
         return self.plan.witness.scenario.home
 
+    @property
+    def body(self) -> str:
+        return self.draft.before.partition("{")[2]
+
 
 class Closer:
     def __init__(

@@ -18,7 +18,14 @@ class Witness:
     now: Reading
     old: Reading | None = None
     """None where there is no older code that it could run on."""
+    undone: Reading | None = None
+    """With only the changed method as it was."""
     faulty: dict[Fix, Reading] = field(default_factory=dict)
+
+    @property
+    def earlier(self) -> list[Reading]:
+        """A test has to fail in each."""
+        return [each for each in (self.old, self.undone) if each]
 
 
 class Comparison:
@@ -41,7 +48,7 @@ class Comparison:
                     for part in each.now.values.keys() - now.values.keys()
                     if part.getters or "toString" in part.names
                 }
-                kept += [replace(each, now=now)] * (not each.old or now.disagrees(each.old))
+                kept += [replace(each, now=now)] * all(map(now.disagrees, each.earlier))
         self.has_seen_difference |= bool(kept)
         return kept
 
@@ -64,15 +71,33 @@ class Comparison:
             for each, old in olds.items()
             if old and old.status == "does-not-compile" and uses_new_api(each.scenario.tokens)
         ]
-        if self._undo:
-            # That a test names something new says nothing of this method, so the method alone is put back.
-            undone = self._lab.read(
-                [each.scenario for each in uncompiled], self._subject.with_fault(self._undo)
-            )
-            olds |= zip(uncompiled, undone, strict=True)
-        elif self._subject.is_new_logic:
+        if not self._undo and self._subject.is_new_logic:
             olds |= dict.fromkeys(uncompiled)
-        return [replace(each, old=old) for each, old in olds.items() if not old or each.now.disagrees(old)]
+        differing = [
+            replace(each, old=old)
+            for each, old in olds.items()
+            if not old or each.now.disagrees(old) or each in uncompiled
+        ]
+        return (
+            self._against_undone(differing, self._undo)
+            if self._undo
+            else [each for each in differing if not each.old or each.old.status != "does-not-compile"]
+        )
+
+    def _against_undone(self, claims: Sequence[Witness], undo: Fix) -> list[Witness]:
+        """The difference may come from another part of the change, so this method alone is put back."""
+        kept = []
+        for each, undone in zip(
+            claims,
+            self._lab.read([each.scenario for each in claims], self._subject.with_fault(undo)),
+            strict=True,
+        ):
+            is_comparable = each.old is not None and each.old.status != "does-not-compile"
+            if each.now.disagrees(undone):
+                kept.append(replace(each, old=each.old if is_comparable else undone, undone=undone))
+            elif undone.status == "does-not-compile" and is_comparable:
+                kept.append(each)
+        return kept
 
 
 def _kind(reading: Reading, part: Part) -> tuple[str, str]:

@@ -40,7 +40,7 @@ _USUAL_STRINGS = {
     "true": 0.2,
 }
 _SWITCHES = frozenset(("is", "enabled", "supports", "flag", "bool", "boolean"))
-_BY_NAME = {
+EXAMPLES_BY_NAME = {
     ("url", "uri", "href", "link"): "https://example.test/a/b?c=d",
     ("host", "domain"): "example.test",
     ("email", "mail"): "user@example.test",
@@ -90,9 +90,7 @@ class Constants:
         if kind == "boolean":
             return self._chance.choice(("true", "false"))
         if kind == "char":
-            own = {
-                each: weight for text, weight in self._fragments.items() for each in characters_of(text)[:3]
-            }
+            own = {each: weight for text, weight in self._fragments.items() for each in _characters(text)[:3]}
             character = pick(self._chance, {"a": 2.0, "1": 1.0, " ": 0.5, "Z": 0.5} | own)
             return "'\\''" if character == "'" else "'\"'" if character == '\\"' else f"'{character}'"
         if kind in ("double", "float"):
@@ -123,7 +121,7 @@ class Constants:
 
     def altered(self, literal: str) -> str:
         """A string that is a small step from this one."""
-        characters, chance = characters_of(literal[1:-1]), self._chance
+        characters, chance = _characters(literal[1:-1]), self._chance
         fragment = pick(chance, {" ": 1.0, "x": 0.3, "1": 0.3} | self._fragments)
         joints = [at for at, each in enumerate(characters) if not each.isalnum()]
         at = chance.choice(
@@ -179,7 +177,7 @@ class Constants:
 
     def _string(self, name: str) -> str:
         own = words(name)
-        named = {text: 1.0 for names, text in _BY_NAME.items() if own and own[-1] in names}
+        named = {text: 1.0 for names, text in EXAMPLES_BY_NAME.items() if own and own[-1] in names}
         named |= {"true": 2.0, "false": 1.0} if not _SWITCHES.isdisjoint(own) else {}
         plain = {plain_string(name): 1.0}
         pools: Sequence[dict[str, float]] = (named, plain, self._fragments, self._examples, _USUAL_STRINGS)
@@ -198,7 +196,7 @@ class Constants:
             self._numbers |= {each: max(own, self._numbers.get(each, 0)) for each, own in near.items()}
 
 
-def characters_of(text: str) -> list[str]:
+def _characters(text: str) -> list[str]:
     return _CHARACTER.findall(text)
 
 

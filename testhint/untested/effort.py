@@ -51,6 +51,6 @@ def effort_for(budget: Budget) -> Effort:
         patience=6,
         rounds_to_improve=4,
         witnesses=20,
-        trimming_rounds=3,
+        trimming_rounds=4,
         faults_matched=16,
     )

@@ -120,7 +120,8 @@ class Expectations:
             yield make(
                 is_same,
                 lambda code: [self._style.write("same", code, lex(seen.literal or ""))],
-                worth / (12 if is_receiver else 1),
+                worth / (100 if is_receiver else 1),
+                is_of_value=not is_receiver,
             )
         elif self._may_pin(origin, seen) and self._equalities(seen, of, actual):
             yield make(is_same, partial(self._equalities, seen, of), worth * (1.6 if seen.elements else 1))

@@ -11,6 +11,8 @@ from testhint.judge.trials import TestId, TestResult, Trial
 from testhint.untested.subjects import UNDO, Subject
 
 _MOST_TESTS_FOR_FAULT = 30
+_SHARE_KEPT_FOR_SEARCH = 0.85
+"""Of the time left, once a fault has survived."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +61,9 @@ class GapFinder:
         """Faults on lines that tests do run cost a run each, so only so many are tried."""
         whole = self._gap(subject, subject.faults)
         survivors = list(filter(whole.is_unreached, subject.faults))
+        kept = self._budget.remaining * _SHARE_KEPT_FOR_SEARCH
         for fault in self._likeliest_to_survive(whole)[:most_tried]:
-            if len(survivors) >= enough or self._budget.spent:
+            if len(survivors) >= enough or self._budget.remaining <= (kept if survivors else 0):
                 break
             tests = self.tests_running(fault.path, subject.lines_of(fault))
             survivors += [fault] * self._pass_with(subject, fault, tests[:_MOST_TESTS_FOR_FAULT])
@@ -69,7 +72,10 @@ class GapFinder:
     def really_survives(self, subject: Subject, fault: Fix, home: TestId) -> bool:
         """Against more tests, since coverage misses a line whose call throws."""
         tests = dict.fromkeys(
-            [*self.lines_by_test(fault.path), *(each for each in self._run.passing if each.path == home.path)]
+            [
+                *self.tests_running(fault.path, subject.lines),
+                *(each for each in self._run.passing if each.path == home.path),
+            ]
         )
         return not tests or self._pass_with(subject, fault, self._run.briefly(tests))
 

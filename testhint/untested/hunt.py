@@ -1,7 +1,9 @@
 """Finds the changed methods that no test notices, and closes each gap, the most valuable first."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from testhint.flags.fixes import Fix
 from testhint.flags.testrun import TestRun
 from testhint.judge.trials import Trial
 from testhint.ledger import Ledger
@@ -20,6 +22,7 @@ from testhint.untested.subjects import Subject
 
 _MOST_IN_HOOK = 3
 _MOST_NAMED = 5
+_MOST_TRIED_AGAIN = 3
 _MOST_TESTS_IN_NEW_FILE = 12
 _SECONDS_TO_CLOSE = 2.5
 
@@ -76,9 +79,26 @@ class GapHunt:
     def _search_for(self, subject: Subject, tries: int) -> Search | None:
         if not (gap := self._finder.find(subject, tries, self._effort.survivors)):
             return None
+        gap = replace(
+            gap, faults=tuple(each for each in gap.faults if not self._is_caught_already(subject, each))
+        )
+        if not gap.faults:
+            return None
         callers = callers_of(subject)
         starts = starts_for(gap, callers, self._finder, self._housing, self._effort.seeds)
         return Search(self._project, gap, callers, starts, self._lab, self._before)
+
+    def _is_caught_already(self, subject: Subject, fault: Fix) -> bool:
+        """By a test that another method of the change has got."""
+        found = (each for tests in self._found.values() for each in tests)
+        reaching = [
+            each for each in found if each.plan.witness.now.lines_of(subject) & subject.lines_of(fault)
+        ]
+        outcomes = (
+            self._lab.run(each.plan.witness.scenario, [each.draft], subject.with_fault(fault))[0]
+            for each in reaching[:_MOST_TRIED_AGAIN]
+        )
+        return any(each.status == "fails" for each in outcomes)
 
     def _pursue(self, search: Search, rounds: int, waiting: int) -> bool:
         """Whether the gap is closed. `waiting` methods have yet to get their turn."""
@@ -106,6 +126,9 @@ class GapHunt:
             return False
         home = tests[0].home
         key = home if home.is_new else tests[0].gap.subject
+        known = {each.body for found in self._found.values() for each in found}
+        if not (tests := list({each.body: each for each in tests if each.body not in known}.values())):
+            return True
         tests = [*self._found.get(key, ()), *tests][:_MOST_TESTS_IN_NEW_FILE]
         outcome = self._run.judge.run(Trial({home.source.path: text_with(tests)}, (home.test_id(None),)))
         passed = {each.test.method for each in outcome.results if each.status == "passes"}

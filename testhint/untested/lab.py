@@ -65,6 +65,11 @@ class Reading:
     def exception(self) -> str:
         return self.failure.exception if self.failure else ""
 
+    @property
+    def has_blank_result(self) -> bool:
+        seen = self.values.get(Part("", ""))
+        return seen is not None and (seen.literal in BLANKS or seen.elements == ())
+
     def lines_of(self, subject: Subject) -> frozenset[int]:
         """Those that ran. Coverage misses a line whose call throws."""
         covered = (line for path, line in self.coverage.lines if path == subject.source.path)

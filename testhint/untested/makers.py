@@ -6,23 +6,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from testhint.index.classes import Declared
-from testhint.index.index import is_test_path, nearest_first
+from testhint.index.index import nearest_first
 from testhint.index.members import Callee, Members, is_visible
-from testhint.index.routines import Tokens
 from testhint.index.symbols import UNKNOWN, Type
-from testhint.index.tokens import is_name
-from testhint.suggest.assertions import argument_spans
-from testhint.suggest.rendering import render
+from testhint.untested.examples import Examples
 from testhint.untested.homes import Home
 
 _MOST_FILES_SEARCHED = 12
-_MOST_TESTS_SEARCHED = 4
-_MOST_EXAMPLES = 8
-_LONGEST_EXAMPLE = 90
 _OBJECT_METHODS = ("equals", "hashCode", "toString")
-_REFLECTION = frozenset(
-    ("getFields", "getMethods", "getDeclaredFields", "getDeclaredMethods", "forName", "newInstance")
-)
 _FINISHERS = ("build", "get", "create")
 
 
@@ -40,6 +31,7 @@ class Makers:
         self._home = home
         self._members = home.members
         self._classes = home.members.classes
+        self.examples = Examples(home)
         self.ways = cache(self._ways)
         self.callable_on = cache(self._callable_on)
 
@@ -87,7 +79,7 @@ class Makers:
     def _ways(self, of: Type) -> dict[Way, float]:
         """Each with its weight."""
         declared = self._classes.find(of.name)
-        examples = list(islice(dict.fromkeys(self._examples(of)), _MOST_EXAMPLES))
+        examples = self.examples.making(of)
         helpers = (
             each
             for overloads in self._members.unqualified(self._home.owner).methods.values()
@@ -181,26 +173,6 @@ class Makers:
                         and not each.returns().dimensions
                     )
 
-    def _examples(self, of: Type) -> Iterator[str]:
-        """Expressions that the project's tests make one with, and that need nothing around them."""
-        index, name = self._classes.index, of.simple_name
-        paths = nearest_first(filter(is_test_path, index.mentioning(name)), self._home.source.path)
-        for path in paths[:_MOST_TESTS_SEARCHED]:
-            found = [
-                each
-                for routine in index.routines(path)
-                for statement in routine.statements
-                if name in statement
-                for each in _making(statement, name)
-            ]
-            if usable := [
-                code
-                for each in found
-                if _stands_alone(each) and len(code := render(each)) <= _LONGEST_EXAMPLE
-            ]:
-                self._home.learn_from(index.symbols(path))
-                yield from usable
-
 
 def is_instance_method(callee: Callee) -> bool:
     return callee.symbol.name != "new" and "static" not in callee.symbol.modifiers
@@ -219,25 +191,3 @@ def open_methods(members: Members, interface: Type) -> list[Callee]:
 
 def made_by(callee: Callee) -> Type:
     return callee.owner.type if callee.symbol.name == "new" else callee.returns()
-
-
-def _making(statement: Tokens, name: str) -> Iterator[Tokens]:
-    start = statement[0] == "final"
-    if statement[start] == name and statement[start + 2 : start + 3] == ("=",):
-        yield statement[start + 3 : -1]
-    for at in range(len(statement) - 3):
-        if statement[at : at + 3] == ("new", name, "("):
-            spans = argument_spans(statement, at + 2)
-            yield statement[at : spans[-1].stop + 1 if spans else at + 4]
-
-
-def _stands_alone(code: Tokens) -> bool:
-    names = (
-        token for before, token in zip(("", *code), code, strict=False) if is_name(token) and before != "."
-    )
-    return (
-        "(" in code
-        and "{" not in code
-        and _REFLECTION.isdisjoint(code)
-        and all(each[0].isupper() and (not each.isupper() or len(each) < 5) for each in names)
-    )

@@ -52,12 +52,12 @@ class Planner:
 
     def _choose(self, witness: Witness, faulty: dict[Fix, Reading]) -> tuple[Check, ...]:
         if witness not in self._checks:
-            others = [*filter(None, [witness.old]), *witness.faulty.values()]
+            others = [*witness.earlier, *witness.faulty.values()]
             self._checks[witness] = Expectations(
                 witness.scenario, witness.now, self._relevance.of_name
             ).against(others)
         options, chosen, left = self._checks[witness], list[Check](), list(faulty.values())
-        first = [each for each in options if not witness.old or each.fails_in(witness.old)]
+        first = [each for each in options if all(map(each.fails_in, witness.earlier))]
         while len(chosen) < _MOST_CHECKS and (best := _best(options if chosen else first, left)):
             if chosen and not any(map(best.fails_in, left)):
                 break
@@ -65,7 +65,8 @@ class Planner:
             left = [each for each in left if not best.fails_in(each)]
             # Once a value is checked, that it is not null goes without saying.
             options = [each for each in options if each.part != best.part]
-        return tuple(each for each in chosen if not any(_implies(other, each) for other in chosen))
+        needed = (each for each in chosen if not any(_implies(other, each) for other in chosen))
+        return tuple(sorted(needed, key=lambda each: -each.worth))
 
 
 def _best(options: Sequence[Check], readings: Sequence[Reading]) -> Check | None:

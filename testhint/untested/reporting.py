@@ -26,7 +26,7 @@ def finding_for(tests: Sequence[NewTest], *, is_change: bool, left_out: int) -> 
     """`left_out` counts the test files that might run the code, and were not run."""
     first, home = tests[0], tests[0].home
     subject, fault = first.gap.subject, first.fault
-    span, message, label = _gap_in_words(first, "no test that was run" if left_out else "no related test")
+    span, message, label = _gap_in_words(first, "no test that ran" if left_out else "no related test")
     others = dict.fromkeys(f"`{each.gap.subject.title}`" for each in tests if each.gap.subject is not subject)
     extended = first.plan.witness.scenario.extends
     where = (
@@ -87,7 +87,7 @@ def _gap_in_words(test: NewTest, nobody: str) -> tuple[tuple[int, int], str, str
     subject, source = gap.subject, gap.subject.source
     thrown_at = test.plan.witness.now.line_of_throw(subject)
     if gap.run_lines.isdisjoint(subject.lines) and not subject.is_field:
-        return subject.changed_span, f"{nobody} runs `{subject.title}`", "never run"
+        return subject.changed_span, f"{nobody} reaches `{subject.title}`", "never run"
     if thrown_at in subject.changed - gap.run_lines:
         for node in walk(subject.scope.node):
             if node.type == "throw_statement" and thrown_at in source.lines_of(node):
@@ -105,7 +105,7 @@ def _gap_in_words(test: NewTest, nobody: str) -> tuple[tuple[int, int], str, str
     if gap.is_unreached(fault):
         return (
             subject.span_of_line(source.line_of(fault.start)),
-            f"{nobody} runs this line of `{subject.title}`",
+            f"{nobody} reaches this line of `{subject.title}`",
             "never run",
         )
     label = f"the tests still pass {describe_fault(fault)}"

@@ -79,7 +79,9 @@ class Search:
 
     @property
     def has_reached_all(self) -> bool:
-        """Every branch of the gap's lines."""
+        """Every branch of the gap's lines, and with some result that a wrong computation would change."""
+        if all(each.now.has_blank_result for each in self.witnesses.best):
+            return False
         probes = self.gap.probes.union(*(each.now.coverage.probes for each in self.witnesses.best))
         return all(each.ran and each.branches_taken == each.branches for each in self._gap_lines(probes))
 
@@ -236,4 +238,4 @@ class Search:
 
 def _way(scenario: Scenario, reading: Reading) -> object:
     """The same for scenarios that go the same way through the changed file."""
-    return scenario.home, reading.exception, reading.coverage.probes
+    return scenario.home, reading.exception, reading.coverage.probes, reading.has_blank_result

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from tree_sitter import Node
 
 from testhint.index.scope import CALLS, arguments_of
@@ -13,9 +14,18 @@ from testhint.index.source import walk
 from testhint.index.symbols import STRING
 from testhint.index.tokens import count_variable, is_string, lex
 from testhint.suggest.adaptation import declared_name
-from testhint.untested.constants import characters_of, plain_string
+from testhint.untested.constants import EXAMPLES_BY_NAME, plain_string
+from testhint.untested.homes import Home
+from testhint.untested.jdk_values import TEMPLATES
 from testhint.untested.scenario import Scenario
 from testhint.untested.subjects import Subject
+
+_MOST_PIECES_CUT = 9
+"""A longer string has a form, such as that of an address, which cutting would only spoil."""
+_READY_MADE = {
+    *(f'"{each}"' for each in EXAMPLES_BY_NAME.values()),
+    *(token for forms in TEMPLATES.values() for form in forms for token in lex(form) if is_string(token)),
+}
 
 
 class Simplification(NamedTuple):
@@ -32,6 +42,7 @@ def simplifications_of(scenario: Scenario, subject: Subject) -> list[Simplificat
     nodes = [node for step in scenario.nodes for node in walk(step)] if scenario.act else []
     edits = [
         *_fewer_steps(scenario),
+        *_earlier_variables(scenario, nodes),
         *_shorter_expressions(scenario, nodes),
         *_plainer_values(scenario, nodes, subject),
     ]
@@ -91,37 +102,64 @@ def _shorter_expressions(scenario: Scenario, nodes: Sequence[Node]) -> _Edits:
             )
 
 
+def _earlier_variables(scenario: Scenario, nodes: Sequence[Node]) -> _Edits:
+    """An object that was made from another of its type may be no different for the test."""
+    scope = scenario.draft.scope
+    for node in nodes:
+        local = (
+            scope.locals_at(node.start_byte).get(scope.source.of(node)) if node.type == "identifier" else None
+        )
+        if local and local.value and node.parent and node != node.parent.child_by_field_name("name"):
+            earlier = scope.locals_at(local.declared_at).items()
+            alike = (
+                name
+                for name, each in earlier
+                if scope.type_of_variable(each) == scope.type_of_variable(local)
+            )
+            yield from ((node.byte_range, name) for name in islice(alike, 2))
+
+
 def _plainer_values(scenario: Scenario, nodes: Sequence[Node], subject: Subject) -> _Edits:
     """For blanks and made-up strings, which a reader would take to matter."""
-    scope, home = scenario.draft.scope, scenario.home
+    scope = scenario.draft.scope
     parameters = {
-        argument: callee.parameter(at)
+        argument: (callee.symbol.name, *callee.parameter(at))
         for call in nodes
         if call.type in CALLS and (callee := scope.callee(call)) and callee.takes(len(arguments_of(call)))
         for at, argument in enumerate(arguments_of(call))
     }
     for node in nodes:
-        text, (name, of) = scope.source.of(node), parameters.get(node, ("", None))
-        if node.type == "string_literal" and not text.startswith('"""'):
-            if not text.strip('" ') or (text not in home.strings and text not in subject.source.text):
-                yield from ((node.byte_range, each) for each in _plainer_strings(text, name, scenario))
+        text, (method, name, of) = scope.source.of(node), parameters.get(node, ("", "", None))
+        if node.type == "string_literal" and not _is_usual(text, method, scenario.home):
+            yield from ((node.byte_range, each) for each in _plainer_strings(text, name, scenario, subject))
         elif node in parameters and re.fullmatch(r"0L?|-\d+L?", text):
             yield node.byte_range, re.sub(r"-?\d+", "1", text)
         elif of == STRING and text.endswith("null"):
             yield node.byte_range, f'"{plain_string(name)}"'
 
 
-def _plainer_strings(literal: str, name: str, scenario: Scenario) -> Iterator[str]:
-    plain, characters = f'"{plain_string(name)}"', characters_of(literal[1:-1])
-    if literal == plain or (len(characters) == 1 and characters[0].isalnum()):
+def _is_usual(literal: str, method: str, home: Home) -> bool:
+    """Whether the file's tests hand it to this method, or it is a value as any test would write it."""
+    lines = (each for each in home.source.lines if literal in each)
+    is_theirs = literal.strip('" ') and any(method in each for each in lines)
+    return bool(is_theirs) or literal.startswith('"""') or literal in _READY_MADE
+
+
+def _plainer_strings(literal: str, name: str, scenario: Scenario, subject: Subject) -> Iterator[str]:
+    plain = f'"{plain_string(name)}"'
+    if literal == plain:
         return
-    beside = [each for each in scenario.tokens if is_string(each) and each != literal]
-    if scenario.tokens.count(literal) == 1 and plain not in beside:
+    if plain not in scenario.tokens and scenario.tokens.count(literal) == 1:
         yield plain
-    if len(characters) > 2 and (
-        nearest := process.extractOne(literal, scenario.home.strings, score_cutoff=75)
-    ):
-        yield nearest[0]
-    pieces = re.findall(r"(?:\\u[0-9a-fA-F]{4}|[^\W_])+|\\.|.", literal[1:-1])
-    shorter = ("".join(pieces[:at] + pieces[at + 1 :]) for at in range(len(pieces)))
-    yield from [f'"{each}"' for each in dict.fromkeys(shorter) if each.strip()][:5]
+    known = [*scenario.home.strings, *sorted(_READY_MADE)]
+    if literal not in known and literal not in subject.source.text and not literal[1:-1].isalnum():
+        yield from (
+            each[0] for each in process.extract(literal, known, scorer=fuzz.ratio, limit=1, score_cutoff=60)
+        )
+        pieces = re.findall(r"(?:\\u[0-9a-fA-F]{4}|[^\W_])+|\\.|.", literal[1:-1])
+        halves = (pieces[: len(pieces) // 2], pieces[len(pieces) // 2 :], pieces[1:], pieces[:-1])
+        yield from (
+            f'"{text}"'
+            for each in halves
+            if len(pieces) < _MOST_PIECES_CUT and (text := "".join(each)).strip()
+        )

@@ -219,7 +219,7 @@ class Sketch:
         is_mockable = (
             not declared or declared.symbol.kind == "interface" or "abstract" in declared.symbol.modifiers
         )
-        if self._home.uses_mocks and (is_mockable or not ways) and depth:
+        if self._home.uses_mocks and (is_mockable or (not ways and declared and declared.path)) and depth:
             ways[Way(code=f"mock({self._home.name_of(of)}.class)")] = 2
         if not ways and "." in of.name and (not declared or of.name.endswith("Exception")):
             ways[Way(code=f"new {self._home.name_of(of)}()")] = 1

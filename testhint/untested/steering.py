@@ -37,6 +37,7 @@ class Steering:
             self._other_argument: 4,
             self._longer_list: 1.5,
             self._earlier_call: 4,
+            self._borrowed_call: 2,
             self._longer_chain: 2,
             self._later_call: 1.5,
             self.entering: 1.5,
@@ -62,7 +63,7 @@ class Steering:
         if not self.entries:
             return None
         sketch = Sketch(self._kit, scenario, len(scenario.steps))
-        if scenario.act and self._chance.random() < 0.6:
+        if scenario.act and self._chance.random() < 0.4:
             self._keep_act(scenario, sketch)
         try:
             entry = pick(self._chance, self.entries)
@@ -167,6 +168,17 @@ class Steering:
         place = self._chance.choice((len(scenario.steps), scenario.first_handing_on(name)))
         sketch = Sketch(self._kit, scenario, place)
         sketch.add(sketch.call(callee, name))
+        return sketch.into(scenario)
+
+    def _borrowed_call(self, scenario: Scenario) -> Scenario | None:
+        """Sets an object up as some other test does."""
+        held, examples = scenario.variables_before(len(scenario.steps)), self._kit.makers.examples
+        options = [(name, each) for name in scenario.changeable for each in examples.changing(held[name])]
+        if not options:
+            return None
+        name, call = self._chance.choice(options)
+        sketch = Sketch(self._kit, scenario, scenario.first_handing_on(name))
+        sketch.add(name + call)
         return sketch.into(scenario)
 
     def _fillers(self, scenario: Scenario, of: Type) -> list[Callee]:

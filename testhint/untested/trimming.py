@@ -35,13 +35,10 @@ class Trimmer:
             refused |= {each.key for each in options if each not in working}
             if not working:
                 break
-            together = compatible(list(working))
-            whole = (
-                self._working(plan, {applied(scenario, together): together[0]}, versions)
-                if together[1:]
-                else {}
-            )
-            plan = (whole or working)[together[0]]
+            # Edits that work alone may not work together, so each longer run of them is tried.
+            edits = compatible(list(working))
+            runs = {applied(scenario, edits[: at + 1]): each for at, each in enumerate(edits) if at}
+            plan = list(({edits[0]: working[edits[0]]} | self._working(plan, runs, versions)).values())[-1]
         return plan
 
     def _working(

@@ -47,6 +47,7 @@ class Witnesses:
             scenario.cost
             + 12 * bool(is_aside and not witness.old)
             + 8 * is_elsewhere
+            + 3 * witness.now.has_blank_result
             + 4 * scenario.home.is_new
         )
 

@@ -158,7 +158,7 @@ def test_the_hook_shows_three_and_they_apply_together(shop):
 
 def test_whole_classes_need_no_older_code(shop):
     (finding,) = shop.report(CART)["findings"]
-    assert finding["message"] == "no related test runs `Cart.remove`"
+    assert finding["message"] == "no related test reaches `Cart.remove`"
     assert re.search(r'cart.add\(("\w+"), .*\n *cart.remove\(\1\);\n *assert', added(finding))
 
 
@@ -213,5 +213,5 @@ def test_a_finding_says_which_tests_were_left_out_and_disabled_ones_are_not(shop
     report = shop.report()
     assert ("DockerTest" in reasons(report), "OldTest" in reasons(report)) == (True, False)
     (finding,) = report["findings"]
-    assert finding["message"].startswith("no test that was run reaches")
+    assert finding["message"].startswith("no test that ran reaches")
     assert finding["checked"].endswith("1 related test file was not run")
