@@ -14,12 +14,11 @@ from pathlib import Path
 from scenarios import Change
 from timing import run_quietly
 
-from testhint.diff.git import git, git_line
+from testhint.diff.git import IDENTITY, git, git_line
 
 TESTHINT = str(Path(sys.executable).with_name("testhint"))
 HOOK = ("check", "--hook", "--budget=60")
 """With time enough that nothing is left out."""
-_AUTHOR = ("-c", "user.name=testhint", "-c", "user.email=testhint@example.invalid")
 
 
 class Checkout:
@@ -39,7 +38,7 @@ class Checkout:
     def stage(self, change: Change) -> None:
         git(self.root, "reset", "--quiet", "--hard", self._start)
         self._write(change.before)
-        git(self.root, *_AUTHOR, "commit", "--quiet", "--no-verify", "--allow-empty", "--message=Before")
+        git(self.root, *IDENTITY, "commit", "--quiet", "--no-verify", "--allow-empty", "--message=Before")
         self._write(change.after)
         self._change = change
 

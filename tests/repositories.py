@@ -2,7 +2,7 @@
 
 import subprocess
 
-IDENTITY = ["-c", "user.name=testhint", "-c", "user.email=testhint@example.invalid"]
+from testhint.diff.git import IDENTITY
 
 
 class Repository:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from testhint.problem import Problem
 
+IDENTITY = ("-c", "user.name=testhint", "-c", "user.email=testhint@example.invalid")
+"""For commits in repositories of testhint's own."""
 _MEDDLING = ("GIT_DIFF_OPTS", *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "NOGLOB", "GLOB", "ICASE")))
 """These would beat the options that testhint passes."""
 _OF_THE_COMMIT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")

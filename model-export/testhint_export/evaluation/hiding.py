@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from testhint.diff.changes import Changes
-from testhint.diff.git import git, git_line
+from testhint.diff.git import IDENTITY, git, git_line
 from testhint.flags.related import test_classes
 from testhint.index.index import is_test_path
 from testhint.index.scope import Scope
@@ -14,8 +14,6 @@ from testhint.judge.judge import Judge
 from testhint.judge.trials import TestId, Trial
 from testhint.project import Project
 from testhint.targets import old_sources
-
-_AUTHOR = ("-c", "user.name=testhint", "-c", "user.email=testhint@example.invalid")
 
 
 class Unfit(Exception):
@@ -96,6 +94,6 @@ def _commit(project: Project, changes: Changes, texts: Mapping[str, str], parent
         entry = f"{'100644' if text else '0'} {blob}\t{path}\n"
         git(root, "update-index", "--index-info", stdin=entry.encode())
     tree = git_line(root, "write-tree")
-    commit = git_line(root, *_AUTHOR, "commit-tree", tree, "-p", parent, "-m", "Without its tests")
+    commit = git_line(root, *IDENTITY, "commit-tree", tree, "-p", parent, "-m", "Without its tests")
     git(root, "tag", "--force", f"hidden-{changes.commit:.8}", commit)
     return commit

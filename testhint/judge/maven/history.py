@@ -5,7 +5,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from testhint.diff.git import GitFailure, git, git_line
+from testhint.diff.git import IDENTITY, GitFailure, git, git_line
 from testhint.judge.maven.invocation import environment_without_git
 
 
@@ -13,12 +13,11 @@ def lend_history(root: Path, copy: Path) -> None:
     """It borrows the user's objects, and has none of their configuration, remotes, hooks or credentials."""
 
     def git_in_copy(*arguments: str) -> None:
-        identity = ["-c", "user.name=testhint", "-c", "user.email=testhint@example.invalid"]
         environment = environment_without_git() | {
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
         }
-        subprocess.run(["git", *identity, *arguments], cwd=copy, env=environment, capture_output=True)
+        subprocess.run(["git", *IDENTITY, *arguments], cwd=copy, env=environment, capture_output=True)
 
     def users(name: str) -> Path:
         return root / git_line(root, "rev-parse", "--git-path", name)
