@@ -104,6 +104,7 @@ class Benchmark:
     def others(self) -> None:
         small = self._small
         small.stage(writing(first_lines(self._methods, 2000)))
+        small.report("check", "--budget=3")  # Maven sets up any further module outside the budget.
         for budget in (2, 10):
             seconds = small.seconds("check", f"--budget={budget}", repeats=1)
             self._row(f"2,000 lines, `--budget {budget}`", seconds, "", f"{seconds - budget:+.2f} s", "+1 s")
@@ -178,7 +179,7 @@ class Benchmark:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("project", type=Path)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the clones and the cache there")
     options = parser.parse_args()

@@ -73,7 +73,7 @@ def post_seconds(checkout: Checkout, change: Change, folder: Path) -> float:
 
 def action_seconds(folder: Path) -> float:
     """The Action's installation of itself, with nothing cached."""
-    variables = {"FOLDER": str(folder), "RUNTIME": "cpu", "PIP_NO_CACHE_DIR": "1"}
+    variables = {"FOLDER": str(folder), "RUNTIME": "cpu", "EXTRAS": "", "PIP_NO_CACHE_DIR": "1"}
     command = [sys.executable, "-I", str(SOURCE / "bot/action/environment.py"), "install"]
     shutil.rmtree(folder, ignore_errors=True)
     with patch.dict(os.environ, variables):
