@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
+from math import sqrt
 
 from testhint.budget import Budget
 from testhint.flags.fixes import Fix
@@ -15,6 +16,7 @@ from testhint.untested.lab import Lab
 from testhint.untested.naming import name_for
 from testhint.untested.plans import Plan, Planner
 from testhint.untested.search import Search
+from testhint.untested.subjects import UNDO
 from testhint.untested.trimming import Trimmer
 from testhint.untested.writing import Writer
 
@@ -136,11 +138,9 @@ class Closer:
 
 def _quality(plan: Plan) -> float:
     """A check of a natural value beats one of a remote value, or of there being one."""
-    return (
-        min(1.0, max((each.worth for each in plan.checks), default=1.0 if plan.witness.now.failure else 0.3))
-        ** 0.5
-    )
+    worth = max((each.worth for each in plan.checks), default=1.0 if plan.witness.now.failure else 0.3)
+    return sqrt(min(1.0, worth))
 
 
 def _clearest_first(gap: Gap, faults: Sequence[Fix]) -> list[Fix]:
-    return sorted(faults, key=lambda each: (not gap.is_unreached(each), each.kind == "undo", each.start))
+    return sorted(faults, key=lambda each: (not gap.is_unreached(each), each.kind == UNDO, each.start))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from math import sqrt
 
 from testhint.index.members import Callee, boxed, is_visible, unboxed
 from testhint.index.routines import Tokens
@@ -88,7 +89,7 @@ class Expectations:
     def _naturalness(self, part: Part) -> float:
         names, seen = part.names, self._now.values[part]
         own = part.getters
-        fit = max((self._fit(each) for each in own), default=6) ** 0.5
+        fit = sqrt(max((self._fit(each) for each in own), default=6))
         holder = self._now.values.get(Part(part.root, part.path.removesuffix(".toString()")), seen)
         is_brittle = "toString" in names and not holder.type_name.startswith("java.")
         is_blank = seen.literal in BLANKS and bool(own)
