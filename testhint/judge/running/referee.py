@@ -76,7 +76,8 @@ class Referee:
             return skipped_run(test, need)
         run = self._run(attempt, perturbed, own_jvm)
         self._excuse(test, run)
-        if run.failed and not run.timed_out and not own_jvm and not self._is_trusted(test):
+        is_believed = own_jvm or self._is_trusted(test) or run.failed <= self._trusted
+        if run.failed and not run.timed_out and not is_believed:
             if (layer := control()) and run.failed <= self._run(Attempt(test, layer)).passing:
                 self._trusted |= {test, *run.failed}
             else:
