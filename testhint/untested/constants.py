@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import takewhile
 from random import Random
 
 from tree_sitter import Node
@@ -17,9 +18,11 @@ from testhint.index.tokens import is_literal, is_number, is_string, lex, words
 from testhint.suggest.faults import is_dull
 from testhint.untested.chance import pick
 from testhint.untested.homes import Home
-from testhint.untested.subjects import Subject
+from testhint.untested.patterns import samples_of
+from testhint.untested.subjects import UNDO, Subject
 
 _LONGEST = 70
+_LONGEST_DEFINITION = 800
 _CHARACTER = re.compile(r"\\u+[0-9a-fA-F]{4}|\\[0-7]{1,3}|\\.|.")
 _DOCUMENTED = re.compile(
     r'"([^"\\\r\n<>]{1,40})"|\{@code ([^"\\\r\n{}]{1,40})\}|<code>([^"\\\r\n<]{1,40})</code>'
@@ -70,6 +73,10 @@ class Constants:
             is_own = scope is subject.scope
             for line, token in _literals_in(scope):
                 self._note(token, 6 if is_own and line in subject.changed else 2 if is_own else 0.7)
+        # Where the old code drew a line is as telling as where the new code does.
+        for old in (each for each in subject.faults if each.kind == UNDO):
+            for token in [each for each in _literals_of(lex(old.new)) if each not in old.old]:
+                self._note(token, 4)
         changed = "".join(subject.source.lines[line - 1] for line in subject.changed)
         self.tests_for_null |= bool(re.search(r"Null|Empty\(\w|Blank\(\w", changed))
         comment = subject.scope.node.prev_named_sibling
@@ -187,7 +194,9 @@ class Constants:
 
     def _note(self, token: str, weight: float) -> None:
         self.tests_for_null |= token == "null" and weight > 1
-        if token[0] in "\"'" and 2 < len(token) <= _LONGEST and not token.startswith('"""'):
+        if is_string(token) and (samples := samples_of(token[1:-1], self._chance)):
+            self._fragments |= dict.fromkeys((*samples, samples[0].lower()), weight)
+        elif token[0] in "\"'" and 2 < len(token) <= _LONGEST and not token.startswith('"""'):
             text = {'"': '\\"', "\\'": "'"}.get(token[1:-1], token[1:-1])
             self._fragments[text] = max(weight, self._fragments.get(text, 0))
         elif is_number(token) and (number := _number(token)) is not None:
@@ -242,5 +251,13 @@ def _constant(scope: Scope, name: Node) -> Field | None:
 def _definition(scope: Scope, name: Node) -> list[str]:
     field = _constant(scope, name)
     code = scope.classes.index.readable_source(field.owner.path).text if field and field.owner.path else ""
-    found = re.search(rf"\b{re.escape(scope.source.of(name))}\s*=(?!=)(\s*[^\r\n]{{0,300}})", code)
-    return [each for each in lex(found[1]) if is_literal(each) and each != "null"] if found else []
+    found = re.search(rf"\b{re.escape(scope.source.of(name))}\s*=(?!=)", code)
+    tokens = takewhile(
+        ";".__ne__, lex(code[found.end() : found.end() + _LONGEST_DEFINITION]) if found else ()
+    )
+    return [each for each in _literals_of(tokens) if each != "null"]
+
+
+def _literals_of(tokens: Iterable[str]) -> list[str]:
+    """Strings that are added up count as one."""
+    return list(filter(is_literal, lex(" ".join(tokens).replace('" + "', ""))))

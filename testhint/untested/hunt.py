@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from testhint.flags.fixes import Fix
 from testhint.flags.testrun import TestRun
+from testhint.index.declarations import read_modifiers
 from testhint.judge.trials import Trial
 from testhint.ledger import Ledger
 from testhint.project import Project
@@ -43,7 +44,8 @@ class GapHunt:
         """The tests of each finding."""
         waiting = sorted(
             filter(self._is_measured, subjects),
-            key=lambda each: (-self._finder.unreached_lines(each), -len(each.changed)),
+            key=self._promise,
+            reverse=True,
         )
         effort, searches = self._effort, list[Search]()
         tries = max(2, effort.faults_tried // max(1, len(waiting)))
@@ -68,6 +70,11 @@ class GapHunt:
     @property
     def _is_over(self) -> bool:
         return self._budget.spent or (self._project.is_hook and len(self._found) >= _MOST_IN_HOOK)
+
+    def _promise(self, subject: Subject) -> tuple[float, int]:
+        """A private method is the harder to get to."""
+        is_private = "private" in read_modifiers(subject.source, subject.scope.node)
+        return self._finder.unreached_lines(subject) / (3 if is_private else 1), len(subject.changed)
 
     def _is_measured(self, subject: Subject) -> bool:
         judge, path = self._run.judge, subject.source.path
@@ -109,7 +116,9 @@ class GapHunt:
 
     def _has_searched_enough(self, search: Search, rounds: int, seconds_kept: float) -> bool:
         if not search.witnesses.best:
-            return self._is_exhausted(search, rounds)
+            return self._is_exhausted(search, rounds) or (
+                search.rounds > 0 and seconds_kept > max(self._budget.remaining, _SECONDS_TO_CLOSE)
+            )
         further = self._effort.rounds_to_improve
         is_due = self._budget.remaining < seconds_kept or search.rounds >= rounds + 2 * further
         return is_due or search.idle_rounds >= (min(1, further) if search.has_reached_all else further)

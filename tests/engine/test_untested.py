@@ -1,3 +1,6 @@
+import re
+from random import Random
+
 import pytest
 
 from testhint.flags.related import RelatedFile
@@ -9,6 +12,7 @@ from testhint.untested.before import Before
 from testhint.untested.harm import Harm
 from testhint.untested.housing import Housing
 from testhint.untested.memory import CoverageMemory
+from testhint.untested.patterns import samples_of
 from testhint.untested.seeds import seeds_from
 from testhint.untested.subjects import subjects_of
 from tests.sources import JUNIT, method, path_of, project
@@ -106,3 +110,16 @@ def test_a_new_file_is_named_as_the_projects_tests_are():
     home = Housing(members).of_class(path_of("Cart"))
     assert (home.source.path, home.is_new) == (path_of("TestCart"), True)
     assert home.spell(Type("shop.Cart")) == "Cart"
+
+
+@pytest.mark.parametrize(
+    ("written", "pattern"),
+    [
+        (r"^\\d{3}-[^,]+\\.\\p{Alnum}+$", r"\d{3}-[a-c]+\.[a-c]+"),
+        (r"(?<key>\\w+)=\"(.*)\"", r'\w+=\\"\w*\\"'),
+    ],
+)
+def test_a_pattern_in_the_code_gives_strings_that_match(written, pattern):
+    samples = samples_of(written, Random(1))
+    assert samples and all(re.fullmatch(pattern, each) for each in samples)
+    assert samples_of("plain text", Random(1)) == samples_of(r"[a-z&&(\\d", Random(1)) == []

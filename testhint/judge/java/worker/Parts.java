@@ -8,6 +8,7 @@ import java.lang.reflect.Proxy;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Date;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +26,9 @@ final class Parts {
   private static final int MAX_ELEMENTS = 3;
   private static final Pattern QUERY = Pattern.compile("(get|is|has|can|as)[A-Z].*|size|length|count|build|toString");
   private static final Pattern DESCRIBES_ITSELF =
-      Pattern.compile("java\\.(math\\.Big|time\\.|net\\.UR[IL]$|util\\.(UUID|Locale)$|lang\\.StringBu|io\\.(StringWriter|ByteArrayOutput)).*");
+      Pattern.compile(
+          "javax\\..*Name|java\\.(math\\.Big.*|time\\..*|net\\.UR[IL]|util\\.(UUID|Locale)|lang\\.StringBu.*"
+              + "|io\\.(StringWriter|ByteArrayOutputStream))");
   private static final Pattern PLAIN_KEY = Pattern.compile("[\\w .:/-]{0,40}");
 
   private final Map<String, Object> found = new LinkedHashMap<>();
@@ -49,10 +52,11 @@ final class Parts {
   private void addInteractions(Object mock) {
     try {
       ClassLoader loader = Thread.currentThread().getContextClassLoader();
-      Object details = loader.loadClass("org.mockito.Mockito").getMethod("mockingDetails", Object.class).invoke(null, mock);
+      Method detailsOf = loader.loadClass("org.mockito.Mockito").getMethod("mockingDetails", Object.class);
+      Method callsOf = loader.loadClass("org.mockito.MockingDetails").getMethod("getInvocations");
       Class<?> invocation = loader.loadClass("org.mockito.invocation.InvocationOnMock");
       Map<String, Integer> counts = new TreeMap<>();
-      for (Object each : (Collection<?>) loader.loadClass("org.mockito.MockingDetails").getMethod("getInvocations").invoke(details)) {
+      for (Object each : (Collection<?>) callsOf.invoke(detailsOf.invoke(null, mock))) {
         Method called = (Method) invocation.getMethod("getMethod").invoke(each);
         if (!QUERY.matcher(called.getName()).matches() && found.size() < MAX_PARTS) {
           int earlier = counts.merge(called.getName(), 1, Integer::sum) - 1;
@@ -113,6 +117,8 @@ final class Parts {
       readers.put(".get()", new Reader(((Optional<?>) value)::get));
     } else if (value instanceof Throwable) {
       readers.put(".getMessage()", new Reader(((Throwable) value)::getMessage));
+    } else if (value instanceof Date) {
+      readers.put(".getTime()", new Reader(((Date) value)::getTime));
     } else if (value instanceof Class) {
       readers.put(".getName()", new Reader(((Class<?>) value)::getName));
     } else if (DESCRIBES_ITSELF.matcher(value.getClass().getName()).matches()) {
@@ -136,7 +142,8 @@ final class Parts {
     }
     for (Field field : type.getFields()) {
       if (!Modifier.isStatic(field.getModifiers())) {
-        byName.put("." + field.getName(), new Reader(() -> { field.setAccessible(true); return field.get(value); }, field.getType()));
+        Callable<Object> read = () -> { field.setAccessible(true); return field.get(value); };
+        byName.put("." + field.getName(), new Reader(read, field.getType()));
       }
     }
     readers.putAll(byName);
@@ -144,7 +151,8 @@ final class Parts {
 
   /** As a record's accessors are. */
   private static boolean isNamedAfterField(Method method) {
-    return Arrays.stream(method.getDeclaringClass().getDeclaredFields()).anyMatch(field -> field.getName().equals(method.getName()))
+    return Arrays.stream(method.getDeclaringClass().getDeclaredFields())
+            .anyMatch(field -> field.getName().equals(method.getName()))
         && !method.getName().matches("hashCode|next|iterator")
         && method.getReturnType() != method.getDeclaringClass();
   }

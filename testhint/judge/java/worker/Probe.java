@@ -41,7 +41,8 @@ public final class Probe {
       Enum<?> constant = (Enum<?>) value;
       return Json.object("type", name(constant.getDeclaringClass()), "constant", constant.name());
     }
-    Map<String, Object> described = Json.object("type", name(value.getClass()), "text", text(value), "elements", elements(value, depth));
+    Map<String, Object> described =
+        Json.object("type", name(value.getClass()), "text", text(value), "elements", elements(value, depth));
     described.put("identity", System.identityHashCode(value));
     return described;
   }
