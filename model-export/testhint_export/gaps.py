@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from testhint.index.index import is_test_path
@@ -15,6 +16,7 @@ from testhint.suggest.draft import Draft
 
 _MOST_STATEMENTS = 20
 _MOST_TOKENS = 100
+_MOST_FROM_FILE = 40
 _NOT_PLAIN = ("lambda_expression", "method_reference", "class_body")
 _NAMELESS = re.compile(r"test_?\d*", re.IGNORECASE)
 
@@ -77,4 +79,15 @@ def sample_cases(tests: list[Scope], count: int, seed: int = 0) -> list[Case]:
         for test in tests
         for place in range(len(parts(test.node.child_by_field_name("body"))))
     ]
+    return _some_of(cases, count, seed)
+
+
+def spread_cases(project: Members, count: int, seed: int = 0) -> list[Case]:
+    """Statements of straight tests. A large file gives only a few more than a small one."""
+    files = groupby(filter(is_straight, all_tests(project)), key=lambda test: test.source.path)
+    cases = [case for _, tests in files for case in sample_cases(list(tests), _MOST_FROM_FILE, seed)]
+    return _some_of(cases, count, seed)
+
+
+def _some_of(cases: list[Case], count: int, seed: int) -> list[Case]:
     return [cases[at] for at in sorted(random.Random(seed).sample(range(len(cases)), min(count, len(cases))))]

@@ -60,7 +60,7 @@ def parser() -> argparse.ArgumentParser:
 
     export = commands.add_parser("export", parents=[shared], help="write a model folder")
     which = export.add_mutually_exclusive_group(required=True)
-    which.add_argument("trained", nargs="?", choices=("flags", "second-stage", "t5"))
+    which.add_argument("trained", nargs="?", choices=("flags", "second-stage", "t5", "composer", "ranker"))
     which.add_argument(
         "--model", metavar="NAME_OR_FOLDER", help="a published T5-family or decoder-only checkpoint"
     )
@@ -93,14 +93,18 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from testhint_export.steps import export_flags_model, export_t5_model, refit_second_stage
+    from testhint_export import steps
 
-    if options.trained == "flags":
-        export_flags_model(_workshop(options), options.output or FLAGS_MODEL, options.share)
-    elif options.trained == "second-stage":
-        refit_second_stage(_workshop(options), options.output or FLAGS_MODEL, options.share)
-    elif options.trained == "t5":
-        export_t5_model(_workshop(options), options.output or SUGGEST_MODEL, options.share)
+    trained = {
+        "flags": (steps.export_flags_model, FLAGS_MODEL),
+        "second-stage": (steps.refit_second_stage, FLAGS_MODEL),
+        "t5": (steps.export_t5_model, SUGGEST_MODEL),
+        "composer": (steps.export_composer, SUGGEST_MODEL),
+        "ranker": (steps.export_ranking, SUGGEST_MODEL),
+    }
+    if options.trained:
+        export, bundled = trained[options.trained]
+        export(_workshop(options), options.output or bundled, options.share)
     elif options.output:
         from testhint_export.guest_export import export_guest
 

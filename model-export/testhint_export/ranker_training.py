@@ -16,12 +16,13 @@ from testhint.index.tokens import mask_strings
 from testhint.runtime.sessions import Runtime
 from testhint.suggest.assertions import skeleton
 from testhint.suggest.proposer import Proposer
-from testhint_export.gaps import all_tests, is_straight, sample_cases
-from testhint_export.t5_data import random_sight
+from testhint.suggest.shelves import Sight
+from testhint_export.gaps import spread_cases
 
 _HIDDEN = 96
 _GAPS_IN_BATCH = 32
-_EPOCHS = 14
+_EPOCHS = 9
+_SIGHTS: dict[Sight, float] = {"earlier": 0.47, "all": 0.08, "none": 0.45}
 
 
 class Contest(NamedTuple):
@@ -33,7 +34,7 @@ class Contest(NamedTuple):
 class Ranker(nn.Module):
     def __init__(self, traits: int) -> None:
         super().__init__()
-        self.read = nn.Sequential(nn.Linear(traits, _HIDDEN), nn.GELU(), nn.Dropout(0.1))
+        self.read = nn.Sequential(nn.Linear(traits, _HIDDEN), nn.GELU(), nn.Dropout(0.2))
         self.score = nn.Sequential(nn.Linear(_HIDDEN, _HIDDEN // 2), nn.GELU(), nn.Linear(_HIDDEN // 2, 2))
         self.direct = nn.Linear(traits, 2)
 
@@ -44,8 +45,8 @@ class Ranker(nn.Module):
 
 def contests(project: Members, folder: Path, count: int) -> Iterator[Contest]:
     proposer, chance = Proposer(project, Runtime("cpu"), folder), random.Random(1)
-    for case in sample_cases(list(filter(is_straight, all_tests(project))), count, seed=1):
-        pool = proposer.open_pool(case.draft, random_sight(chance))
+    for case in spread_cases(project, count, seed=1):
+        pool = proposer.open_pool(case.draft, chance.choices(list(_SIGHTS), list(_SIGHTS.values()))[0])
         traits, wanted = proposer.fill(pool), case.rest[0]
         exact, loose = mask_strings(wanted), mask_strings(skeleton(wanted))
         if pool.candidates:

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from testhint.flags.encoding import Encoder
 from testhint.flags.lstm import Lstm
+from testhint.runtime.folders import VOCABULARY, read_part
 from testhint.runtime.sessions import Runtime
+from testhint.suggest.composer.clues import Lexicon
 from testhint.suggest.slot_format import SlotFormat
 from testhint_export import flags_data, t5_data
 from testhint_export.workshop import BASELINES, Workshop
@@ -18,8 +20,9 @@ _T5_WORDS = 1200
 _TOKENS_PER_PROJECT = 1_200_000
 _UNSEEN_TOKENS_PER_PROJECT = 600_000
 _GAPS_PER_PROJECT = 12_000
-_CONTESTS_PER_PROJECT = {"train": 450, "tune": 1500}
-"""Half come from projects that the T5 has not seen, so that the ranker does not overrate it."""
+_DERIVATIONS_PER_PROJECT = 5500
+_CONTESTS_PER_PROJECT = {"train": 350, "tune": 1300}
+"""Half come from projects that the T5 and the composer have not seen, or the ranker would overrate them."""
 
 
 def prepare(workshop: Workshop, share: float) -> None:
@@ -96,7 +99,6 @@ def refit_second_stage(workshop: Workshop, folder: Path, share: float) -> None:
 
 
 def export_t5_model(workshop: Workshop, folder: Path, share: float) -> None:
-    from testhint_export.ranker_training import contests, export_ranker, train_ranker
     from testhint_export.t5_export import export_t5
     from testhint_export.t5_training import new_t5
     from testhint_export.training import load_weights
@@ -105,6 +107,28 @@ def export_t5_model(workshop: Workshop, folder: Path, share: float) -> None:
     model = new_t5(len(vocabulary))
     load_weights(model, workshop.trained("t5"))
     export_t5(model, vocabulary, folder)
+    export_composer(workshop, folder, share)
+    export_ranking(workshop, folder, share)
+
+
+def export_composer(workshop: Workshop, folder: Path, share: float) -> None:
+    """It shares the vocabulary of the folder's T5."""
+    from testhint_export.composer_data import derivations
+    from testhint_export.composer_training import export_chooser, train_chooser
+
+    lexicon = Lexicon(read_part(folder, VOCABULARY, list[str]))
+    examples = [
+        derivation
+        for project in workshop.projects("train")
+        for derivation in derivations(project, lexicon, int(share * _DERIVATIONS_PER_PROJECT))
+    ]
+    export_chooser(train_chooser(examples, len(lexicon.ids)), examples[0], folder)
+
+
+def export_ranking(workshop: Workshop, folder: Path, share: float) -> None:
+    """For the folder's T5 and composer."""
+    from testhint_export.ranker_training import contests, export_ranker, train_ranker
+
     examples = [
         contest
         for split, count in _CONTESTS_PER_PROJECT.items()

@@ -1,6 +1,6 @@
 """Gathers every source's statements for one gap."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import exp
@@ -45,7 +45,7 @@ class Candidate:
 class Pool:
     """Statements that differ only in their strings count as one."""
 
-    def __init__(self, draft: Draft, hits: Sequence[Hit], visible: Collection[Tokens]) -> None:
+    def __init__(self, draft: Draft, hits: Sequence[Hit], visible: Sequence[Tokens]) -> None:
         """`visible` is the statements of the draft's file that may be seen."""
         self.draft = draft
         self.hits = hits
@@ -77,6 +77,10 @@ class Pool:
         for statement, weight in (dict.fromkeys(self.draft.routine.statements[-1:], 0.3) | weights).items():
             self.add_built(variations(self.draft, statement, weight**0.5))
         self.add_built(TypedProposer(self.draft, self.style).propose())
+
+    def add_composed(self, statements: Iterable[Tokens]) -> None:
+        for statement in statements:
+            self._add(statement)
 
     def add_generated(self, statements: Sequence[Tokens]) -> None:
         for rank, statement in reversed(list(enumerate(statements))):

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import exp, log, log1p
 
 import numpy as np
@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 
 from testhint.index.members import Callee
 from testhint.index.routines import Tokens
-from testhint.index.tokens import is_literal, is_name, mask_strings, words
+from testhint.index.tokens import is_literal, is_name, is_string, mask_strings, words
 from testhint.runtime.beam import Floats
 from testhint.suggest.adaptation import declared_name
 from testhint.suggest.assertions import read_value_check, skeleton
@@ -29,6 +29,11 @@ class Traits:
         self._prior = self._draft.routine.statements
         self._last = self._prior[-1] if self._prior else ()
         self._masked_prior = set(map(mask_strings, self._prior))
+        self._repeats = 1 - len(self._masked_prior) / len(self._prior) if self._prior else 0
+        is_checking = reads_as_check(self._last)
+        run = takewhile(lambda each: reads_as_check(each) == is_checking, reversed(self._prior))
+        self._same_run = set(map(mask_strings, run))
+        """The latest checks with no action between them, or the latest actions with no check."""
         self._prior_skeletons = {mask_strings(skeleton(each)) for each in self._prior}
         self._uses = Counter(token for statement in self._prior for token in statement)
         self._unused = self._draft.unused
@@ -46,8 +51,12 @@ class Traits:
         self._top = pool.hits[0].score if pool.hits else 0.0
         self._hit_mass = sum(exp(hit.score - self._top) for hit in pool.hits) or 1.0
 
-    def of(self, candidates: Sequence[Candidate], token_scores: Sequence[Floats]) -> Floats:
-        """`token_scores` is the T5's opinion of each candidate; it is empty when there is none."""
+    def of(
+        self, candidates: Sequence[Candidate], token_scores: Sequence[Floats], opinions: Sequence[list[float]]
+    ) -> Floats:
+        """`token_scores` is the T5's opinion of each candidate; it is empty when there is none.
+
+        `opinions` is the composer's."""
         masses = defaultdict[Tokens, float](float)
         for candidate in candidates:
             masses[candidate.skeleton] += self._mass(candidate)
@@ -57,6 +66,7 @@ class Traits:
                 *self._from_neighbours(candidate),
                 masses[candidate.skeleton],
                 *_from_model(candidate, token_scores[at] if token_scores else None, best),
+                *opinions[at],
                 *_from_types(candidate),
                 *self._soundness(candidate),
                 *self._fit(candidate),
@@ -116,6 +126,11 @@ class Traits:
             masked in self._masked_prior,
             candidate.skeleton in self._prior_skeletons,
             statement == self._last,
+            masked == mask_strings(self._last),
+            masked in self._same_run,
+            self._repeats,
+            any(map(is_string, statement)),
+            log1p(len(self._pool.visible)) / 3,
             Indel.normalized_similarity(masked, mask_strings(self._last)),
             declared_name(self._last) in tokens if self._last else 0,
             len(self._unused & tokens) / (len(self._unused) or 1),

@@ -1,4 +1,4 @@
-"""Builds calls and checks from the types of what is in scope, so that a first test gets help too."""
+"""Builds a check of each value and getter in scope, so that a test has many endings to choose from."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,23 +8,18 @@ from testhint.index.members import Callee, is_numeric, unboxed
 from testhint.index.routines import Tokens
 from testhint.index.scope import arguments_of
 from testhint.index.symbols import STRING, UNKNOWN, Type
-from testhint.index.tokens import lex, words
+from testhint.index.tokens import words
 from testhint.suggest.draft import Draft
 from testhint.suggest.slot_format import OPEN_STRING
 from testhint.suggest.style import Form, Style
-from testhint.suggest.under_test import main_methods, name_fit
+from testhint.suggest.under_test import main_methods, name_fit, passed_values
 
 KINDS = (
     "value",
     "getter",
     "echo",
-    "query",
     "pair",
     "not null",
-    "call",
-    "result",
-    "create",
-    "helper",
     "other method",
     "other variable",
     "mended",
@@ -32,7 +27,6 @@ KINDS = (
 """`echo` expects of a getter what the test passed in under that name."""
 _MOST_RECEIVERS = 3
 _MOST_GETTERS = 7
-_MOST_CALLS = 3
 _DULL = frozenset(("hashCode", "clone", "iterator", "stream", "spliterator", "new", "equals", "compareTo"))
 _SUMMARIES = {
     "java.util.Collection": ("size", "isEmpty"),
@@ -44,7 +38,6 @@ _SUMMARIES = {
     "java.io.StringWriter": ("toString",),
     "java.io.ByteArrayOutputStream": ("toString",),
 }
-_DEFAULTS = {"boolean": "true", "char": "'a'", "double": "1.0", "float": "1.0f", "long": "1L", "int": "1"}
 
 
 class Built(NamedTuple):
@@ -57,7 +50,7 @@ class TypedProposer:
     def __init__(self, draft: Draft, style: Style) -> None:
         self._draft = draft
         self._style = style
-        self._passed = list(_passed_values(draft))
+        self._passed = list(passed_values(draft))
         self._used = [token for statement in draft.routine.statements for token in statement]
 
     def propose(self) -> Iterator[Built]:
@@ -70,11 +63,9 @@ class TypedProposer:
             yield from self._through_methods((name,), of, freshness, is_static=False)
         for receiver, of in self._inner_receivers():
             yield from self._through_methods(receiver, of, 0.8, is_static=False)
-        yield from self._helpers()
         if draft.subject:
             name, of = draft.subject.symbol.simple_name, draft.subject.type
             yield from self._through_methods((name,), of, 0.5, is_static=True)
-            yield from self._creations(name, of)
 
     def checks(self, value: Tokens, of: Type, kind: str, promise: float) -> Iterator[Built]:
         write, name = self._style.write, unboxed(of)
@@ -130,24 +121,6 @@ class TypedProposer:
             if receiver and receiver.type in ("method_invocation", "field_access", "array_access"):
                 yield scope.source.tokens(receiver), scope.type_of(receiver)
 
-    def _helpers(self) -> Iterator[Built]:
-        draft = self._draft
-        helpers = [
-            each
-            for name, overloads in draft.scope.unqualified.methods.items()
-            for each in overloads
-            if each.owner.path
-            and not each.owner.is_main
-            and name != "new"
-            and each.symbol.returns.name == "void"
-            if not any(modifier.startswith("@") for modifier in each.symbol.modifiers)
-        ]
-        for callee in sorted(helpers, key=lambda each: -name_fit(draft, each))[:_MOST_CALLS]:
-            if (arguments := self._arguments(callee)) is not None:
-                yield Built(
-                    (callee.symbol.name, "(", *arguments, ")", ";"), "helper", name_fit(draft, callee)
-                )
-
     def _summaries(self, of: Type) -> list[str]:
         return [
             name
@@ -194,10 +167,6 @@ class TypedProposer:
             yield from self.checks(value, callee.returns(), "getter", promise)
             if (passed := self._passed_as(callee)) and unboxed(callee.returns()) != "boolean":
                 yield Built(self._style.write("equals", value, passed), "echo", promise)
-        for callee in [
-            each for each in ranked if name_fit(draft, each) or each.symbol.name in ("get", "contains")
-        ][:_MOST_CALLS]:
-            yield from self._calls((*receiver, ".", callee.symbol.name), callee, freshness * promises[callee])
 
     def _promise(self, callee: Callee) -> float:
         is_new = callee.symbol.name not in self._used
@@ -213,72 +182,3 @@ class TypedProposer:
     def _passed_as(self, getter: Callee) -> Tokens:
         wanted = tuple(word for word in words(getter.symbol.name) if word not in ("get", "is", "has"))
         return next((value for name, value in reversed(self._passed) if likeness(name, wanted) > 0.6), ())
-
-    def _calls(self, target: Tokens, callee: Callee, promise: float) -> Iterator[Built]:
-        if (arguments := self._arguments(callee)) is None:
-            return
-        call, returns = (*target, "(", *arguments, ")"), callee.returns()
-        yield Built((*call, ";"), "call", promise)
-        if returns.name != "void":
-            yield from self.checks(call, returns, "query", promise)
-            if UNKNOWN.name not in str(returns) and "result" not in self._draft.variables:
-                yield Built((*lex(str(returns)), "result", "=", *call, ";"), "result", promise)
-
-    def _creations(self, name: str, of: Type) -> Iterator[Built]:
-        draft = self._draft
-        if (
-            not draft.subject
-            or "abstract" in draft.subject.symbol.modifiers
-            or any(each.name == of.name for each in draft.variables.values())
-        ):
-            return
-        constructors = [each for each in main_methods(draft, of) if each.symbol.name == "new"]
-        for callee in sorted(constructors, key=lambda each: len(each.parameters))[:2]:
-            if (arguments := self._arguments(callee)) is not None:
-                statement = (
-                    name,
-                    "".join(words(name)[-1:]) or "subject",
-                    "=",
-                    "new",
-                    name,
-                    "(",
-                    *arguments,
-                    ")",
-                    ";",
-                )
-                yield Built(statement, "create", 1 / (1 + len(callee.parameters)))
-
-    def _arguments(self, callee: Callee) -> Tokens | None:
-        draft, chosen = self._draft, list[Tokens]()
-        for parameter, wanted in zip(callee.symbol.parameters, callee.parameters, strict=True):
-            own = words(parameter.name)
-            fitting = [
-                (
-                    likeness(words(name), own) + (name in draft.locals) + (of.erased == wanted.erased),
-                    age,
-                    name,
-                )
-                for age, (name, of) in enumerate(draft.variables.items())
-                if (name,) not in chosen and of != UNKNOWN and draft.members.fits(of, wanted)
-            ]
-            passed = next((value for name, value in reversed(self._passed) if name == own), ())
-            default = OPEN_STRING if wanted == STRING else _DEFAULTS.get(unboxed(wanted))
-            if fitting and (max(fitting)[0] > 1 or not (passed or default)):
-                chosen.append((max(fitting)[2],))
-            elif passed or default:
-                chosen.append(passed or (default or "",))
-            else:
-                return None
-        return tuple(token for argument in chosen for token in (",", *argument))[1:]
-
-
-def _passed_values(draft: Draft) -> Iterator[tuple[tuple[str, ...], Tokens]]:
-    """Each short argument so far, under the words of its parameter and of its setter."""
-    scope = draft.scope
-    for call in (call for node in draft.statement_nodes for call in scope.calls_in(node)):
-        callee, arguments = scope.callee(call), arguments_of(call)
-        for position, argument in enumerate(arguments if callee and callee.owner.is_main else ()):
-            if callee and len(value := scope.source.tokens(argument)) <= 3:
-                yield words(callee.parameter(position)[0]), value
-                if len(arguments) == 1:
-                    yield words(callee.symbol.name)[1:], value

@@ -1,7 +1,11 @@
 """Guesses the method under test from the test's name, its class and the statements before the gap."""
 
-from testhint.index.analogy import likeness
+from collections.abc import Iterator
+
+from testhint.index.analogy import Words, likeness
 from testhint.index.members import Callee, is_visible
+from testhint.index.routines import Tokens
+from testhint.index.scope import arguments_of
 from testhint.index.symbols import Type
 from testhint.index.tokens import words
 from testhint.suggest.draft import Draft
@@ -49,3 +53,15 @@ def method_under_test(draft: Draft) -> Callee | None:
             scores[callee] = scores.get(callee, 0) - (position > 0) / 20
     best = max(scores, key=lambda callee: scores[callee] + name_fit(draft, callee), default=None)
     return best if best and scores[best] + name_fit(draft, best) > 0 else None
+
+
+def passed_values(draft: Draft) -> Iterator[tuple[Words, Tokens]]:
+    """Each short argument so far, under the words of its parameter and of its setter."""
+    scope = draft.scope
+    for call in (call for node in draft.statement_nodes for call in scope.calls_in(node)):
+        callee, arguments = scope.callee(call), arguments_of(call)
+        for position, argument in enumerate(arguments if callee and callee.owner.is_main else ()):
+            if callee and len(value := scope.source.tokens(argument)) <= 3:
+                yield words(callee.parameter(position)[0]), value
+                if len(arguments) == 1:
+                    yield words(callee.symbol.name)[1:], value

@@ -11,7 +11,7 @@ def added_text(shop):
 
 def test_an_empty_test_is_written_from_its_name(shop):
     shop.add_to(CART_TEST, "    @Test\n    void total() {\n    }")
-    assert "cart.total());" in added_text(shop)[1]
+    assert "assertEquals(0, new Cart().total());" in added_text(shop)[1]
 
 
 def test_a_suggestion_brings_its_import_and_throws_clause(shop):

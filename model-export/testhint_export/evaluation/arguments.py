@@ -28,9 +28,8 @@ def add_evaluations(parser: argparse.ArgumentParser) -> None:
         "statements", "statements.evaluate_statements", 100, "next statements, by TeCo's metrics"
     )
     statements.add_argument("--no-build", dest="build", action="store_false")
-    statements.add_argument(
-        "--ablate", action="store_true", help="also hide other tests, and leave out each source"
-    )
+    statements.add_argument("--hide", action="store_true", help="also hide all other tests, as TeCo does")
+    statements.add_argument("--ablate", action="store_true", help="also leave out each source")
     statements.add_argument("--model", action="append", default=[], help="also try this larger model")
 
     endings = add("endings", "endings.evaluate_endings", 20, "tests with their assertions removed")

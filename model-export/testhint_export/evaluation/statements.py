@@ -62,8 +62,9 @@ def _proposers(project: Project, options: Namespace) -> dict[str, tuple[Proposer
     members, runtime = project.members, project.runtime
     whole = Proposer(members, runtime)
     proposers: dict[str, tuple[Proposer, Sight]] = {"testhint": (whole, "earlier")}
-    if options.ablate:
+    if options.hide:
         proposers["other tests hidden"] = whole, "none"
+    if options.ablate:
         proposers |= {
             f"without {source}": (Proposer(members, runtime, without=[source]), "earlier")
             for source in SOURCES
@@ -72,7 +73,7 @@ def _proposers(project: Project, options: Namespace) -> dict[str, tuple[Proposer
         guest = Guest(members, runtime, guest_folder(name, silent, may_export=True))
         with_guest = Proposer(members, runtime, guest=guest)
         proposers[f"with {name}"] = with_guest, "earlier"
-        if options.ablate:
+        if options.hide:
             proposers[f"with {name}, other tests hidden"] = with_guest, "none"
     return proposers
 

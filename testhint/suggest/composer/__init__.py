@@ -1,0 +1,1 @@
+"""Composes a statement from the types in scope, one learned choice at a time."""
