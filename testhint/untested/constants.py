@@ -60,8 +60,10 @@ EXAMPLES_BY_NAME = {
 class Constants:
     """Strings and characters are kept as Java writes them, without their quotes."""
 
-    def __init__(self, subject: Subject, callers: Iterable[Scope], chance: Random) -> None:
-        self._chance = chance
+    def __init__(
+        self, subject: Subject, callers: Iterable[Scope], chance: Random, *, alters_strings: bool = True
+    ) -> None:
+        self._chance, self._alters_strings = chance, alters_strings
         self._numbers: dict[float, float] = dict(_USUAL_NUMBERS.items())
         self._fragments: dict[str, float] = {}
         self._examples: dict[str, float] = {}
@@ -190,7 +192,11 @@ class Constants:
         pools: Sequence[dict[str, float]] = (named, plain, self._fragments, self._examples, _USUAL_STRINGS)
         weights = {at: weight for at, weight in enumerate((4.0, 2.0, 3.0, 3.0, 2.5)) if pools[at]}
         text = pick(self._chance, pools[pick(self._chance, weights)])
-        return self.altered(f'"{text}"')[1:-1] if self._fragments and self._chance.random() < 0.3 else text
+        return (
+            self.altered(f'"{text}"')[1:-1]
+            if self._alters_strings and self._fragments and self._chance.random() < 0.3
+            else text
+        )
 
     def _note(self, token: str, weight: float) -> None:
         self.tests_for_null |= token == "null" and weight > 1

@@ -6,11 +6,12 @@ from dataclasses import replace
 from testhint.index.members import is_visible
 from testhint.index.symbols import STRING, VOID
 from testhint.index.tokens import is_string, words
+from testhint.untested.makers import is_instance_method
 from testhint.untested.relevance import Relevance
 from testhint.untested.scenario import Scenario
 
 _MOST_LOOKUPS = 6
-_ASKING = ("get", "has", "is", "contains", "find")
+_ASKING = ("get", "has", "contains", "find")
 
 
 def with_lookups(scenario: Scenario, keys: Sequence[str], relevance: Relevance) -> Scenario:
@@ -23,7 +24,10 @@ def with_lookups(scenario: Scenario, keys: Sequence[str], relevance: Relevance) 
         if name not in scenario.mocks
         for overloads in home.members.of(variables[name]).methods.values()
         for each in overloads
-        if each.owner.path and len(each.parameters) == 1 and words(each.symbol.name)[0] in _ASKING
+        if each.owner.path
+        and is_instance_method(each)
+        and len(each.parameters) == 1
+        and words(each.symbol.name)[0] in _ASKING
         if each.parameters == [STRING]
         and each.returns() != VOID
         and is_visible(each, home.owner)

@@ -32,6 +32,11 @@ class Subject:
     is_new_logic: bool
     """Whether it is more than code from elsewhere under a new name."""
 
+    @classmethod
+    def whole(cls, method: Scope) -> "Subject":
+        """As if all of it were new."""
+        return cls(method, frozenset(method.source.lines_of(method.node)), (), is_new_logic=True)
+
     @property
     def source(self) -> Source:
         return self.scope.source

@@ -71,3 +71,26 @@ def test_suggest_ranks_what_passes_first(shop):
 def test_suggest_needs_a_place_in_a_method(shop):
     done = shop.run("suggest", f"{CART_TEST}:2")
     assert (done.returncode, "is not inside the body of a method" in done.stderr) == (2, True)
+
+
+def test_an_ending_goes_on_until_it_catches_the_faults_in_reach(shop):
+    shop.commit(
+        {
+            "src/main/java/shop/Label.java": """package shop;
+class Label {
+    private final String item;
+    private final int cents;
+    Label(String text) {
+        item = text.substring(0, text.indexOf('='));
+        cents = Integer.parseInt(text.substring(text.indexOf('=') + 1)) * 100;
+    }
+    String item() { return item; }
+    int cents() { return cents; }
+}
+"""
+        }
+    )
+    shop.add_to(CART_TEST, '@Test void readsLabel() {\nLabel label = new Label("pen=2");\n// TODO\n}')
+    text = added_text(shop)[1]
+    assert 'assertEquals("pen", label.item());' in text
+    assert "assertEquals(200, label.cents());" in text

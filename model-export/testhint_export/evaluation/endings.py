@@ -67,6 +67,7 @@ def evaluate_endings(options: Namespace) -> None:
         ]
         counts = {
             "Tests": len(cases),
+            "Left with no check": sum(not case.still_checks for case in cases),
             "Confirmed endings": sum(case.ended is not None for case in cases),
             "Also if the test is new": sum(case.is_found_as_new for case in cases),
         }
@@ -99,7 +100,9 @@ def _ending(whole: Project, original: Scope) -> Versions:
         as_new = first_completion(project, judge, find_unfinished(test))
         ending = as_new or first_completion(project, judge, find_unfinished(test, original.source))
     ended = ending.draft if ending and ending.steps[-1].evidence == "passes" else None
-    return Versions(original, test.source.of(test.node), ended, is_found_as_new=bool(ended and as_new))
+    return Versions(
+        original, test.source.of(test.node), ended, bool(ended and as_new), checks_something(test)
+    )
 
 
 def evaluate_released_tests(options: Namespace) -> None:

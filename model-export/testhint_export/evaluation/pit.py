@@ -32,6 +32,8 @@ class Versions(NamedTuple):
     ended: Draft | None
     is_found_as_new: bool
     """Whether it is reported with no earlier version to show that it once had checks."""
+    still_checks: bool
+    """Whether it is complete without its assertions, such as by an expected exception."""
 
 
 def count_faults(project: Project, prefix: str, cases: Sequence[Versions]) -> dict[str, int]:
@@ -45,12 +47,16 @@ def count_faults(project: Project, prefix: str, cases: Sequence[Versions]) -> di
             )
         killers = _killers(project, copy / prefix, cases)
     caught = [
-        f"case{number}ended" in each
+        (f"case{number}ended" in each, cases[number].still_checks)
         for each in killers
         for number in range(len(cases))
         if f"case{number}written" in each and f"case{number}bare" not in each
     ]
-    return {"Faults that the assertions caught": len(caught), "Still caught": sum(caught)}
+    return {
+        "Faults that the assertions caught": len(caught),
+        "Of tests left with no check": sum(not still_checks for _, still_checks in caught),
+        "Still caught": sum(is_caught for is_caught, _ in caught),
+    }
 
 
 def _with_versions(source: Source, cases: Sequence[Versions]) -> str:
