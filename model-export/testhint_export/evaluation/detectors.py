@@ -35,9 +35,10 @@ class Detector:
     """By rule."""
     doubts: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     """Under `noise`, `planted` and `real`, one to a line."""
+    _rules_that_flag: dict[Source, set[str]] = field(default_factory=dict)
 
     def read_released(self, project: Project, source: Source) -> Reading:
-        reading = self.read(project, source, None)
+        reading = self._read_sound(project, source)
         self.doubts["noise"] += [fix.doubt for fix in reading.doubts]
         for rule, flags in reading.flags.items():
             lines = len({source.line_of(fix.start) for fix in flags})
@@ -46,7 +47,9 @@ class Detector:
 
     def read_planted(self, sound_project: Project, bug: Planted) -> None:
         """The whole file is read with and without the bug, for the paper's measures."""
-        faulty, sound = self.read(bug.project, bug.faulty, None), self.read(sound_project, bug.sound, None)
+        faulty = self.read(bug.project, bug.faulty, None)
+        if bug.sound not in self._rules_that_flag:
+            self._read_sound(sound_project, bug.sound)
 
         def repairs(fixes: Sequence[Fix]) -> list[Fix]:
             return [
@@ -63,7 +66,7 @@ class Detector:
                     "detected": any(fix.start == bug.start for fix in flags),
                     "repaired": bool(repairs(flags)),
                     "faulty files flagged": bool(flags),
-                    "sound files flagged": bool(sound.flags[rule]),
+                    "sound files flagged": rule in self._rules_that_flag[bug.sound],
                 }
             )
 
@@ -72,6 +75,11 @@ class Detector:
         self.doubts["real"].append(max((fix.doubt for fix in reading.doubts), default=-inf))
         for rule, flags in reading.flags.items():
             self.counts[rule].update({"real": bool(flags), bug.repository: bool(flags)})
+
+    def _read_sound(self, project: Project, source: Source) -> Reading:
+        reading = self.read(project, source, None)
+        self._rules_that_flag[source] = {rule for rule, flags in reading.flags.items() if flags}
+        return reading
 
 
 def bundled_detector() -> Detector:
