@@ -54,6 +54,9 @@ class Ledger:
         if finding.rule in self.enabled:
             self._findings.append(finding)
 
+    def withdraw(self, finding: Finding) -> None:
+        self._findings = [each for each in self._findings if each is not finding]
+
     def skip(self, path: str, reason: str) -> None:
         self._skipped[Skipped(path, reason)] = None
 

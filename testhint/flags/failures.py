@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from testhint.findings import Edit
+from testhint.findings import Edit, Finding
 from testhint.flags.failure_findings import FailureFindings
 from testhint.flags.fixes import Fix
 from testhint.flags.related import RelatedFile, test_classes
@@ -22,6 +23,12 @@ _MOST_TRACED = 5
 _MOST_TRIED_ON_A_HANG = 3
 
 
+class _Mend(NamedTuple):
+    finding: Finding
+    sources: dict[str, str]
+    passing: frozenset[TestId]
+
+
 class FailureHunt:
     def __init__(
         self,
@@ -37,14 +44,17 @@ class FailureHunt:
         self._fixes = fixes
         self._findings = FailureFindings(project, targets)
         self._tracer = Tracer(project, run, targets, fixes)
-        self.mended: list[dict[str, str]] = []
-        """The main code with each fix that mends a failure."""
+        self._mends: list[_Mend] = []
         self._unexplained = 0
         self._hang = ""
-        self._passing_with_a_fix: set[TestId] = set()
         self._outcomes: dict[TestId, Outcome] = {}
         self.unfinished: set[TestId] = set()
         """Tests whose failure another rule reports."""
+
+    @property
+    def mended(self) -> list[dict[str, str]]:
+        """The main code with each fix that mends a failure."""
+        return [each.sources for each in self._mends]
 
     def run_methods(self, tests: Sequence[TestId]) -> list[TestResult]:
         """After a failure, its whole class runs instead: each failing run may cost a JVM of its own."""
@@ -143,18 +153,26 @@ class FailureHunt:
         return self._findings.changed_test(failed.test) is not None
 
     def _report(self, failed: TestResult, history: History, trace: Trace) -> None:
-        if trace.fix:
-            self.mended.append(self._tracer.sources_with(trace.fix))
-            self._passing_with_a_fix |= trace.passing
-            if not self._tracer.may_be_deliberate(trace.fix, failed, history, self._is_changed(failed)):
-                self._ledger.add(self._findings.breaking_token(failed, trace.fix, len(self._run.passing)))
-                return
-        self._unexplained += 1
-        update = None if is_hang(failed) else self._update(failed, history)
-        self._ledger.add(self._findings.failing_test(failed, history, trace, update))
+        fix = trace.fix
+        if fix and not self._tracer.may_be_deliberate(fix, failed, history, self._is_changed(failed)):
+            finding = self._findings.breaking_token(failed, fix, len(self._run.passing))
+        else:
+            self._unexplained += 1
+            update = None if is_hang(failed) else self._update(failed, history)
+            finding = self._findings.failing_test(failed, history, trace, update)
+        self._ledger.add(finding)
+        if fix:
+            self._keep(_Mend(finding, self._tracer.sources_with(fix), trace.passing))
         if not trace.finished:
             reason = f"{self._project.budget.reason} while tracing {name_of(failed.test)}"
             self._ledger.skip(self._findings.home_of(failed), reason)
+
+    def _keep(self, mend: _Mend) -> None:
+        """A remoter test can show that an earlier fix only happened to suit the nearest ones."""
+        for earlier in [each for each in self._mends if each.passing <= mend.passing]:
+            self._ledger.withdraw(earlier.finding)
+            self._mends.remove(earlier)
+        self._mends.append(mend)
 
     def _update(self, failed: TestResult, history: History) -> tuple[Edit, str] | None:
         """An old test may need a new expectation. A new one that fails says what the code should do."""
@@ -171,7 +189,7 @@ class FailureHunt:
         return first_that_passes(bench, test, updates)
 
     def _is_mended_already(self, failed: TestResult) -> bool:
-        if failed.test in self._passing_with_a_fix:
+        if any(failed.test in each.passing for each in self._mends):
             return True
         trials = (Trial(sources, (failed.test,)) for sources in self.mended)
         return any(self._run.judge.run(trial).status in ("passes", "skipped") for trial in trials)

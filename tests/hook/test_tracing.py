@@ -31,3 +31,13 @@ def test_the_fix_that_mends_every_failure_is_preferred(shop):
             CART_TEST, f"@Test void {name}() {{ assertEquals({a * b}, new Cart().weigh({a}, {b})); }}"
         )
     assert breaking_lines(shop) == ["return a * b;"]
+
+
+def test_a_fix_is_withdrawn_when_a_remoter_test_leads_to_a_better_one(shop):
+    shop.add_to(CART, "int weigh(int a, int b) {\nreturn a - b;\n}")
+    shop.add_to(CART_TEST, "@Test void near() { assertEquals(4, new Cart().weigh(2, 2)); }")
+    check = "org.junit.jupiter.api.Assertions.assertEquals(12, new Cart().weigh(3, 4));"
+    remote = f"package shop;\nclass ScaleTest {{ @org.junit.jupiter.api.Test void far() {{ {check} }} }}\n"
+    shop.stage({"src/test/java/shop/ScaleTest.java": remote})
+    shop.git("commit", "--quiet", "--message=A test comes first", "src/test/java/shop/ScaleTest.java")
+    assert breaking_lines(shop) == ["return a * b;"]
