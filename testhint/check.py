@@ -177,6 +177,10 @@ class _Check:
         for ways in unfinished:
             finish_test(project, self._ledger, ways, Bench(judge, project.budget, ways[0].test, hunt.mended))
         hunt.explain([] if failures else hunt.run_files(nearest))
+        if project.is_hook and project.settings.fail_on != "never" and self._ledger.has_error:
+            self._ledger.skip(".", "remoter tests and untested changes were left for the mended commit")
+            self._flag_doubts(targets, run)
+            return
         further, kept = list(related[len(nearest) :]), _SHARE_FOR_NEW_TESTS * project.budget.seconds
         while further and (not untested.paths or project.budget.remaining > kept):
             hunt.explain(hunt.run_files([further.pop(0)]))

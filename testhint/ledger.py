@@ -63,6 +63,10 @@ class Ledger:
     def note(self, remark: str) -> None:
         self.notes.append(remark)
 
+    @property
+    def has_error(self) -> bool:
+        return any(each.level == "error" for each in self._findings)
+
     def has_finding_on(self, path: str, line: int) -> bool:
         return any((each.path, each.line) == (path, line) for each in self._findings)
 

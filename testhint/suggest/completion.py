@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from testhint.flags.fixes import Fix
-from testhint.index.source import Source, parts
+from testhint.index.source import Source
 from testhint.judge.trials import Trial
 from testhint.suggest.candidates import Candidate, Pool
 from testhint.suggest.checks import reads_as_check
@@ -18,6 +18,7 @@ from testhint.suggest.strings import asking_for_own_strings
 from testhint.suggest.typed import TypedProposer
 from testhint.suggest.unfinished import Unfinished
 from testhint.suggest.worth import (
+    expects_wrong_kind,
     is_new_action,
     is_worthwhile_check,
     only_asks_for_null,
@@ -94,14 +95,15 @@ class Completer:
     def _proposals(self, draft: Draft) -> tuple[Pool, list[Candidate]]:
         pool, focus = self._proposer.open_pool(draft), self._unfinished.focus
         if focus:
-            scope = draft.scope_of(f"Object value = {render(focus)};")
-            value = parts(parts(scope.node)[0])[-1].child_by_field_name("value")
-            pool.add_built(TypedProposer(draft, pool.style).checks(focus, scope.type_of(value), "value", 1))
+            of = draft.type_of(render(focus))
+            pool.add_built(TypedProposer(draft, pool.style).checks(focus, of, "value", 1))
         ranked = [
             each for each in self._proposer.propose(pool) if " ".join(focus) in " ".join(each.statement)
         ]
-        return pool, one_per_skeleton(ranked) if self._bench else [
-            each for each in ranked if each.vetting.is_sound
+        if self._bench:
+            return pool, one_per_skeleton(ranked)
+        return pool, [
+            each for each in ranked if each.vetting.is_sound and not expects_wrong_kind(draft, each.statement)
         ]
 
     def _working(self, pool: Pool, candidates: Sequence[Candidate], count: int) -> list[Step]:

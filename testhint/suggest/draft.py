@@ -11,7 +11,7 @@ from testhint.index.members import Callee, Members
 from testhint.index.routines import Routine, Tokens, read_routine, simple_statements
 from testhint.index.scope import Scope
 from testhint.index.source import Source, parts
-from testhint.index.symbols import Type, Variable
+from testhint.index.symbols import BOOLEAN, UNKNOWN, Type, Variable
 from testhint.index.testcases import subject_of
 from testhint.index.tokens import count_variable, lex, split_line_end, words
 from testhint.suggest.layout import block_around, indent_inside
@@ -128,6 +128,13 @@ class Draft:
         """For a statement, as it would stand in the gap."""
         source = Source(self.path, code)
         return Scope(self.members, source, self.owner, source.root, self._outer)
+
+    def type_of(self, expression: str) -> Type:
+        """As it would stand in the gap. A library's isValid() or hasNext() is taken at its word."""
+        scope = self.scope_of(f"Object value = {expression};")
+        value = parts(parts(scope.node)[0])[-1].child_by_field_name("value")
+        of, name = scope.type_of(value), scope.source.field(value, "name") if value else ""
+        return BOOLEAN if of == UNKNOWN and words(name)[:1] in (("is",), ("has",)) else of
 
     @cached_property
     def _outer(self) -> list[Variable]:

@@ -10,6 +10,7 @@ from testhint.flags.fixes import Fix
 from testhint.index.members import Callee
 from testhint.index.routines import Tokens
 from testhint.index.scope import Scope, scope_of
+from testhint.index.source import parts
 from testhint.index.testcases import id_of
 from testhint.index.tokens import is_literal, lex
 from testhint.suggest.candidates import Candidate
@@ -124,7 +125,12 @@ class FurtherChecks:
         """A value that the test put in is worth a check, though no fault was planted in its getter."""
         literal, of = check.seen.literal or "", self._draft.variables.get(check.part.root)
         declared = self._members.classes.find(of.name) if of else None
-        given = " ".join(filter(is_literal, lex(self._draft.before)))
+        is_new_object = check.part.root in self._draft.locals or not parts(
+            self._test.node.child_by_field_name("body")
+        )
+        given = " ".join(
+            filter(is_literal, lex(self._test.source.text if is_new_object else self._draft.before))
+        )
         is_telling = literal not in (*BLANKS, "true") and len(literal) > 2 and literal.strip('"') in given
         return is_telling and bool(check.part.getters and declared and declared.is_main)
 

@@ -13,6 +13,9 @@ from testhint.suggest.worth import only_asks_for_null
 
 _USUAL_FAULTS = 6
 _MOST_FAULTS = 16
+_USUAL_SHARE = 0.1
+_MOST_SHARE = 0.4
+"""Of the time that is left."""
 
 
 class Proven(NamedTuple):
@@ -29,8 +32,12 @@ def prove(bench: Bench, draft: Draft, actions: Sequence[Step], checks: Sequence[
         outcomes = bench.run([each.draft for each in checks], sources, perturbed=True)
         checks = [each for each, outcome in zip(checks, outcomes, strict=True) if outcome.status == "passes"]
     proven = [Proven(each) for each in checks]
+    budget, at_start = bench.budget, bench.budget.remaining
     for tried, fault in enumerate(_faults(draft, actions, checks)[:_MOST_FAULTS]):
-        if (tried >= _USUAL_FAULTS or bench.budget.is_short) and any(each.caught for each in proven):
+        # Slow tests must leave time for the last run, or nothing could be shown.
+        spent = (at_start - budget.remaining) / max(at_start, 1)
+        has_enough = tried >= _USUAL_FAULTS or budget.is_short or spent > _USUAL_SHARE
+        if spent > _MOST_SHARE or (has_enough and any(each.caught for each in proven)):
             break
         sources = {fault.path: fault.applied_to(draft.members.classes.index.source(fault.path))}
         before, *after = bench.run([draft, *(each.step.draft for each in proven)], sources)

@@ -7,8 +7,9 @@ from random import Random
 from testhint.index.members import is_primitive
 from testhint.index.routines import Tokens
 from testhint.index.scope import Scope, arguments_of, scope_of
-from testhint.index.tokens import is_string, lex
+from testhint.index.tokens import is_string
 from testhint.suggest.assertions import argument_spans, read_value_check
+from testhint.suggest.checks import reads_as_check
 from testhint.suggest.draft import Draft
 from testhint.suggest.rendering import render
 from testhint.suggest.worth import only_asks_for_null
@@ -29,9 +30,10 @@ def asked_by(check: Tokens) -> Tokens:
 
 
 def likely_queries(draft: Draft, checks: Sequence[Tokens]) -> list[str]:
-    """Those of the proposed checks that ask one of the test's objects, or call only what it calls."""
-    has_check = any(map(asked_by, draft.routine.statements))
-    known = {*lex(draft.before), *(() if has_check else (token for each in checks[:1] for token in each))}
+    """Those of the proposed checks that ask one of the test's objects, or call only what its checks do."""
+    asked = [each for each in map(asked_by, draft.routine.statements) if each]
+    is_open = not any(map(reads_as_check, draft.routine.statements))
+    known = {token for each in (checks[:1] if is_open else asked) for token in each}
 
     def is_on_subject(query: Tokens) -> bool:
         return query[0] in draft.variables or known.issuperset(

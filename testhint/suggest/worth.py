@@ -3,15 +3,19 @@
 import re
 
 from testhint.index.routines import Tokens
+from testhint.index.scope import COMPARISONS
+from testhint.index.symbols import BOOLEAN
 from testhint.index.tokens import is_literal
 from testhint.suggest.adaptation import declared_name
 from testhint.suggest.assertions import argument_spans, is_constant, read_value_check
 from testhint.suggest.candidates import Candidate
 from testhint.suggest.checks import is_left_hanging, reads_as_check
 from testhint.suggest.draft import Draft
+from testhint.suggest.rendering import render
 from testhint.suggest.stability import Origin
 from testhint.suggest.under_test import method_under_test, name_fit
 
+_CONTAINERS = ("java.util.Collection", "java.util.Map", "java.util.Optional")
 _SELF_COMPARISON = re.compile(r"\( (\w+) (?:\) )?\. (?:equals|is(?:Not)?(?:EqualTo|SameAs)) \( \1 \)")
 
 
@@ -29,10 +33,16 @@ def is_new_action(draft: Draft, candidate: Candidate) -> bool:
     statement = candidate.statement
     return (
         not reads_as_check(statement)
-        and statement not in draft.routine.statements
+        and _value_of(statement) not in map(_value_of, draft.routine.statements)
         and candidate.vetting.is_sound
         and "println" not in statement
     )
+
+
+def _value_of(statement: Tokens) -> Tokens:
+    """A second object may be made in the same way, but a call is not worth making again."""
+    value = statement[statement.index("=") + 1 :] if "=" in statement else statement
+    return statement if value[0] == "new" else value
 
 
 def is_worthwhile_check(draft: Draft, candidate: Candidate) -> bool:
@@ -64,10 +74,25 @@ def is_worthwhile_check(draft: Draft, candidate: Candidate) -> bool:
         return False
     if only_asks_for_null(statement) and not calls_main:
         return any(name in values and values[name][0] != "new" for name in variables)
+    return (calls_main or bool(variables)) and not _may_hold_by_chance(draft, candidate)
+
+
+def expects_wrong_kind(draft: Draft, statement: Tokens) -> bool:
+    """A number of a collection, or a string of a question. Both compile, so only a run would refuse them."""
     check = read_value_check(statement)
-    return (calls_main or bool(variables)) and not (
-        check and not check.is_boolean and Origin(draft, statement, callees).may_vary
-    )
+    if not check or check.is_boolean or (expected := statement[check.expected][-1]) == "null":
+        return False
+    of = draft.type_of(render(check.actual))
+    is_container = any(each.name in _CONTAINERS for _, each in draft.members.classes.ancestors(of))
+    return is_container or (of == BOOLEAN and expected not in ("true", "false"))
+
+
+def _may_hold_by_chance(draft: Draft, candidate: Candidate) -> bool:
+    """Where the clock or chance plays a part, only a bare question such as isValid() is safe."""
+    check = read_value_check(candidate.statement)
+    if not check or not Origin(draft, candidate.statement, candidate.vetting.callees).may_vary:
+        return False
+    return not check.is_boolean or any(is_literal(each) or each in COMPARISONS for each in check.actual)
 
 
 def _compares_with_itself(statement: Tokens) -> bool:
@@ -85,9 +110,7 @@ def _reaches_main(draft: Draft, candidate: Candidate) -> bool:
     callees = [*candidate.vetting.callees, *(callee for calls in draft.calls for callee in calls)]
     tokens = {*candidate.statement, *(token for each in draft.routine.statements for token in each)}
     has_field = any(token in draft.variables and token not in draft.locals for token in tokens)
-    is_library = any(
-        not each.name.startswith("java.lang.") and "." in each.name for each in draft.locals.values()
-    )
+    is_library = any(not each.name.startswith("java.") and "." in each.name for each in draft.locals.values())
     return has_field or is_library or any(each.owner.path for each in callees)
 
 

@@ -8,7 +8,7 @@ from math import sqrt
 
 from testhint.index.members import Callee, boxed, is_visible, unboxed
 from testhint.index.routines import Tokens
-from testhint.index.source import parts, walk
+from testhint.index.source import walk
 from testhint.index.symbols import UNKNOWN, Type
 from testhint.index.tokens import is_string, lex
 from testhint.judge.trials import Observation
@@ -20,7 +20,6 @@ from testhint.untested.lab import BLANKS, INTERACTION, SAME_OBJECT, Part, Readin
 from testhint.untested.scenario import Scenario
 
 _MOST_PARTS = 25
-_HOLDER = "Object value = "
 _LONGEST_FRAGMENT = 70
 _UNIT = re.compile(
     r"""[\w-]+=\\"[^"\\]+\\" | \\"\w+\\":\ ?(?:\\"[^"\\]*\\"|[\w.-]+) | \b\w+=[\w.%-]+"""
@@ -157,18 +156,14 @@ class Expectations:
             )
 
     def _may_pin(self, origin: Origin, seen: Observation) -> bool:
-        is_echo = (
-            bool(seen.literal)
-            and seen.literal not in (*BLANKS, "true")
-            and seen.literal in self._scenario.tokens
-        )
+        literal, known = seen.literal or "null", (*self._scenario.tokens, *self._home.strings)
+        is_echo = literal not in (*BLANKS, "true") and literal in known
         return origin.allows(seen) and (is_echo or not origin.may_vary)
 
     def _typed(self, root: str, path: str) -> tuple[Type, Origin] | None:
         """None where a test could not write it: the run knows classes that the compiler does not."""
         draft, expression = self._scenario.set_up, root + path
-        scope = draft.scope_of(f"{_HOLDER}{expression};")
-        value = parts(parts(scope.node)[0])[-1].child_by_field_name("value")
+        scope = draft.scope_of(f"{expression};")
         calls = {each: scope.callee(each) for each in walk(scope.node) if each.type == "method_invocation"}
         if any(
             not is_visible(callee, self._home.owner)
@@ -178,10 +173,10 @@ class Expectations:
         ):
             return None
         if self._harm.may_come_of_calls(
-            callee for call, callee in calls.items() if callee and call.end_byte > len(_HOLDER + root)
+            callee for call, callee in calls.items() if callee and call.end_byte > len(root)
         ):
             return None
-        return scope.type_of(value), Origin(
+        return draft.type_of(expression), Origin(
             draft, lex(expression), [*filter(None, calls.values()), *self._called]
         )
 

@@ -27,7 +27,9 @@ def finding_for(tests: Sequence[NewTest], *, is_change: bool, left_out: int) -> 
     first, home = tests[0], tests[0].home
     subject, fault = first.gap.subject, first.fault
     span, message, label = _gap_in_words(first, "no test that ran" if left_out else "no related test")
-    others = dict.fromkeys(f"`{each.gap.subject.title}`" for each in tests if each.gap.subject is not subject)
+    others = dict.fromkeys(
+        f"`{each.gap.subject.title}`" for each in tests if each.gap.subject.title != subject.title
+    )
     extended = first.plan.witness.scenario.extends
     where = (
         f"to `{extended.name}` in {home.source.path}"

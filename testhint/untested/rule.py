@@ -48,7 +48,9 @@ class UntestedChanges:
             for each in self._subjects
             if each.name in named or any(each.name.lower() in test.name.lower() for test in unfinished)
         }
-        if subjects := [each for each in self._subjects if self._is_settled(each, in_question)]:
+        subjects = [each for each in self._subjects if self._is_settled(each, in_question)]
+        # Where no related test can be run, nothing is known of what they miss.
+        if subjects and (run.passing or not run.left_out):
             from testhint.untested.hunt import GapHunt
 
             if self._before:

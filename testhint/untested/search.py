@@ -89,7 +89,11 @@ class Search:
     def is_real_gap(self) -> bool:
         """Whether it is worth a mention unclosed. A fault that survives may be one that changes nothing."""
         subject = self.gap.subject
-        is_never_run = subject.is_new_logic and not all(each.ran for each in self._gap_lines(self.gap.probes))
+        is_never_run = (
+            subject.is_new_logic
+            and not subject.is_field
+            and not all(each.ran for each in self._gap_lines(self.gap.probes))
+        )
         is_unnoticed = self.witnesses.comparison.has_seen_difference and self.gap.faults[0].kind == UNDO
         return is_never_run or is_unnoticed
 

@@ -6,6 +6,7 @@ from testhint.index.tokens import lex
 from testhint.runtime.sessions import Runtime
 from testhint.suggest.candidates import Candidate
 from testhint.suggest.guest_formats import teco_pieces
+from testhint.suggest.imports import ImportFinder
 from testhint.suggest.next_statement import best_steps
 from testhint.suggest.proposer import Proposer
 from testhint.suggest.rendering import render
@@ -13,7 +14,7 @@ from testhint.suggest.semantics import SemanticsReader
 from testhint.suggest.similar import SimilarStatements
 from testhint.suggest.strings import with_real_strings
 from testhint.suggest.vetting import vet
-from testhint.suggest.worth import is_worthwhile_check
+from testhint.suggest.worth import expects_wrong_kind, is_worthwhile_check
 from tests.sources import GAP, JUNIT, draft, project
 
 OWNER = """public class Owner {
@@ -152,3 +153,36 @@ def test_a_check_must_be_able_to_fail(code, is_worthwhile):
     )
     candidate = Candidate(lex(code), vetting=vet(pool.draft, pool.imports, code))
     assert is_worthwhile_check(pool.draft, candidate) == is_worthwhile
+
+
+@pytest.mark.parametrize(
+    ("code", "is_refused"),
+    [
+        ("assertTrue(ticket.isValid());", False),
+        ('assertTrue(ticket.code().contains("a"));', True),
+        ("assertTrue(ticket.age() < 100);", True),
+    ],
+)
+def test_a_check_must_not_hold_by_chance(code, is_refused):
+    members = project(
+        Ticket="class Ticket { Ticket() { Math.random(); } boolean isValid() { return true; } String code() { return null; } int age() { return 0; } }",
+        TicketTest=f"{JUNIT}class TicketTest {{ @Test void test() {{ Ticket ticket = new Ticket();\n{GAP} }} }}",
+    )
+    gap = draft(members, "TicketTest")
+    candidate = Candidate(lex(code), vetting=vet(gap, ImportFinder(gap, []), code))
+    assert is_worthwhile_check(gap, candidate) != is_refused
+
+
+@pytest.mark.parametrize(
+    ("code", "is_wrong"),
+    [
+        ("assertEquals(0, items);", True),
+        ('assertEquals("a", reply.is5xx());', True),
+        ("assertEquals(0, items.size());", False),
+    ],
+)
+def test_without_a_build_a_check_expects_the_right_kind_of_value(code, is_wrong):
+    members = project(
+        AnyTest=f"{JUNIT}class AnyTest {{ java.util.List<String> items; Reply reply; @Test void test() {{\n{GAP} }} }}"
+    )
+    assert expects_wrong_kind(draft(members, "AnyTest"), lex(code)) == is_wrong
