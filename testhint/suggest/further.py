@@ -24,8 +24,9 @@ from testhint.suggest.worth import only_asks_for_null
 from testhint.untested.expectations import Check, Expectations
 from testhint.untested.homes import Home
 from testhint.untested.housing import Housing
-from testhint.untested.lab import BLANKS, INTERACTION, Lab, Part, Reading
+from testhint.untested.lab import Lab
 from testhint.untested.lookups import with_lookups
+from testhint.untested.readings import BLANKS, INTERACTION, Part, Reading
 from testhint.untested.relevance import Relevance, likeness_to
 from testhint.untested.scenario import Scenario
 from testhint.untested.subjects import Subject

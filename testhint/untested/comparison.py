@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from testhint.flags.fixes import Fix
 from testhint.untested.before import Before
-from testhint.untested.lab import Lab, Part, Reading
+from testhint.untested.lab import Lab
+from testhint.untested.readings import Part, Reading
 from testhint.untested.scenario import Scenario
 from testhint.untested.subjects import UNDO, Subject
 

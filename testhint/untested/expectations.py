@@ -16,7 +16,7 @@ from testhint.suggest.assertions import read_value_check
 from testhint.suggest.stability import Origin
 from testhint.suggest.values import pinned
 from testhint.untested.harm import Harm
-from testhint.untested.lab import BLANKS, INTERACTION, SAME_OBJECT, Part, Reading, content
+from testhint.untested.readings import BLANKS, INTERACTION, SAME_OBJECT, Part, Reading, content
 from testhint.untested.scenario import Scenario
 
 _MOST_PARTS = 25

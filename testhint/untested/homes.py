@@ -1,17 +1,17 @@
 """A test class that a new test could go in, and how tests are written there."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from testhint.index.classes import PRIMITIVES, Declared
 from testhint.index.declarations import members_of
 from testhint.index.index import is_test_path, nearest_first
-from testhint.index.members import Field, Members, boxed
+from testhint.index.members import Members, boxed
 from testhint.index.scope import Scope
 from testhint.index.source import Source, enclosing, parts
 from testhint.index.symbols import FileSymbols, Type
-from testhint.index.testcases import is_test, method_of, tests_in
+from testhint.index.testcases import method_of, tests_in
 from testhint.index.tokens import is_name, is_string, lex
 from testhint.judge.maven.poms import module_of
 from testhint.judge.trials import TestId
@@ -20,6 +20,7 @@ from testhint.suggest.imports import ImportFinder
 from testhint.suggest.layout import indent_inside, with_imports
 from testhint.suggest.style import Style, style_of
 from testhint.untested.bounds import closed
+from testhint.untested.fixtures import Fixtures
 
 PROBE_NAME = "testhintProbe"
 """It begins with "test", as JUnit 3 requires."""
@@ -27,15 +28,15 @@ _STATEMENTS_FOR_STYLE = 300
 
 
 class Home:
-    def __init__(self, members: Members, owner: Declared, model: Scope, files: Iterable[FileSymbols]) -> None:
-        """`model` is a test whose looks are copied, and `files` show what may be imported."""
+    def __init__(self, members: Members, owner: Declared, model: Scope) -> None:
+        """`model` is a test whose looks are copied."""
         assert owner.path
         self.members = members
         self.owner = owner
         self.model = model
         self.source = members.classes.index.source(owner.path)
         self.is_new = owner.path not in members.classes.index.tree.entries
-        self._files = [model.owner.file, *files]
+        self._files = [model.owner.file]
         self.names_taken = set(members.of(owner.type).methods)
         self._spelled: dict[str, str] = {}
         self._imports: dict[tuple[str, bool], str] = {}
@@ -62,15 +63,9 @@ class Home:
     @cached_property
     def uses_mocks(self) -> bool:
         """Whether the tests of its module use Mockito."""
-        index, module = (
-            self.members.classes.index,
-            module_of(self.members.classes.index.tree, self.source.path),
-        )
-        users = (
-            each
-            for each in nearest_first(index.mentioning("Mockito"), self.source.path)
-            if is_test_path(each)
-        )
+        index = self.members.classes.index
+        module = module_of(index.tree, self.source.path)
+        users = nearest_first(filter(is_test_path, index.mentioning("Mockito")), self.source.path)
         if user := next((each for each in users if module_of(index.tree, each) == module), None):
             self.learn_from(index.symbols(user))
         return bool(user)
@@ -85,58 +80,13 @@ class Home:
         return "<>" not in self.model.source.text and "->" not in self.model.source.text
 
     @cached_property
-    def fixtures(self) -> dict[str, Type]:
-        """The fields that hold something before a test starts."""
-        return {
-            name: each.type
-            for name, each in self._fields.items()
-            if self._value_given(each) or "@" in "".join(each.symbol.modifiers)
-        }
-
-    @cached_property
-    def mocks(self) -> list[str]:
-        fields = self._fields.items() if self.uses_mocks else ()
-        return [
-            name
-            for name, each in fields
-            if "@Mock" in each.symbol.modifiers or "mock(" in self._value_given(each)
-        ]
+    def fixtures(self) -> Fixtures:
+        return Fixtures(self.members, self.owner)
 
     @cached_property
     def strings(self) -> list[str]:
         return list(
             dict.fromkeys(filter(is_string, lex(self.model.source.text if self.is_new else self.source.text)))
-        )
-
-    @cached_property
-    def static_fields(self) -> set[str]:
-        return {name for name, each in self._fields.items() if "static" in each.symbol.modifiers}
-
-    @cached_property
-    def _fields(self) -> dict[str, Field]:
-        fields = self.members.unqualified(self.owner).fields.items()
-        return {
-            name: each
-            for name, each in fields
-            if each.owner.path and not each.owner.is_main and "@Rule" not in each.symbol.modifiers
-        }
-
-    def _value_given(self, field: Field) -> str:
-        """The start of what is assigned to it outside the tests."""
-        source = self.members.classes.index.readable_source(field.owner.path or "")
-        tests = [
-            each.span
-            for each in field.owner.symbol.methods
-            if each.span and is_test(self.members.classes, field.owner, each)
-        ]
-        found = re.finditer(rf"\b{re.escape(field.symbol.name)}\s*=\s*([^=;]{{1,40}})", source.text)
-        return next(
-            (
-                each[1]
-                for each in found
-                if each[1] != "null" and not any(start < each.start() < end for start, end in tests)
-            ),
-            "",
         )
 
     def test_id(self, method: str | None = PROBE_NAME) -> TestId:

@@ -43,9 +43,7 @@ class Housing:
         if owner not in self._homes:
             lineage = (each for each, _ in self._members.classes.ancestors(owner.type) if each and each.path)
             model = next(filter(None, map(self._model_in, lineage)), None)
-            self._homes[owner] = (
-                Home(self._members, owner, model, []) if model and is_runnable(owner) else None
-            )
+            self._homes[owner] = Home(self._members, owner, model) if model and is_runnable(owner) else None
         return self._homes[owner]
 
     def _model_in(self, owner: Declared) -> Scope | None:
@@ -99,7 +97,7 @@ class Housing:
             ):
                 self._index.imagine(source)
                 (declared,) = self._members.classes.in_file(source.path).values()
-                return Home(self._members, declared, model, [])
+                return Home(self._members, declared, model)
         return None
 
 

@@ -3,24 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from dataclasses import replace
 
 from testhint.index.members import Members
 from testhint.judge.judge import Judge
 from testhint.judge.running.needs import denied_need
-from testhint.judge.trials import Coverage, Failure, MethodVariant, Observation, Outcome
+from testhint.judge.trials import MethodVariant, Observation, Outcome
 from testhint.suggest.draft import Draft
 from testhint.suggest.layout import declarations
 from testhint.untested.homes import PROBE_NAME, Home
+from testhint.untested.readings import SAME_OBJECT, Part, Reading
 from testhint.untested.scenario import Scenario
-from testhint.untested.subjects import Subject
 
-BLANKS = ("null", "false", "0", "0L", "0.0", '""')
-INTERACTION = "!"
-"""Starts the path of a call that a mock received."""
-SAME_OBJECT = "="
-"""Stands for the type of a value that a variable of the test holds too. Its literal is that variable."""
 _MEANT = re.compile(
     r"\bthrow (?!new)|\b(?:require|check|validate|ensure|verify|notNull|notEmpty|isTrue|orElseThrow)\w*\("
 )
@@ -28,85 +22,10 @@ _MEANT_NULL = re.compile(r"[nN]o[nt]Null\(")
 _LOOKUP = "try {{ testhint.Probe.explore({}); }} catch (Throwable $) {{ testhint.Probe.see(new Object()); }}"
 _NO_ANSWER = "java.lang.Object"
 _OF_THE_JVM = re.compile(r"java\.lang\.(?!Assertion)\w+Error")
-_OF_CONTAINERS = ("get", "size", "length", "isPresent", "build", "toString")
 _UNLINKED = re.compile(
     r"(?:NoSuchMethod|NoSuchField|NoClassDefFound|AbstractMethod|IncompatibleClassChange)Error"
 )
 _NO_VERDICT = ("timeout", "exit", "crash", "java.lang.OutOfMemoryError")
-
-
-class Part(NamedTuple):
-    """Something that a test can read."""
-
-    root: str
-    """A variable, or nothing for the act's result."""
-    path: str
-
-    @property
-    def names(self) -> list[str]:
-        """Of the methods and fields along the path."""
-        return re.findall(r"[.!](\w+)", re.sub(r"\([^()]+\)", "()", self.path))
-
-    @property
-    def getters(self) -> list[str]:
-        """Those of the names that say what is read."""
-        return [each for each in self.names if each not in _OF_CONTAINERS]
-
-
-@dataclass(frozen=True)
-class Reading:
-    status: Literal["returned", "threw", "broke", "does-not-compile", "unknown"]
-    """`broke`: it failed before the act. `unknown`: it hung, or did not run."""
-    values: Mapping[Part, Observation] = field(default_factory=dict)
-    failure: Failure | None = None
-    coverage: Coverage = field(default_factory=Coverage)
-
-    @property
-    def exception(self) -> str:
-        return self.failure.exception if self.failure else ""
-
-    @property
-    def has_blank_result(self) -> bool:
-        seen = self.values.get(Part("", ""))
-        return seen is not None and (seen.literal in BLANKS or seen.elements == ())
-
-    def lines_of(self, subject: Subject) -> frozenset[int]:
-        """Those that ran. Coverage misses a line whose call throws."""
-        covered = (line for path, line in self.coverage.lines if path == subject.source.path)
-        return subject.lines.intersection((*covered, *self._frames_in(subject)))
-
-    def line_of_throw(self, subject: Subject) -> int | None:
-        """Where in the subject's file the exception came through first."""
-        return next(iter(self._frames_in(subject)), None)
-
-    def _frames_in(self, subject: Subject) -> list[int]:
-        outer = subject.scope.owner.symbol.binary_name.partition("$")[0]
-        frames = self.failure.frames if self.failure else ()
-        return [line for name, line in frames if name.partition("$")[0] == outer]
-
-    def shared_with(self, again: "Reading") -> "Reading | None":
-        """What a second run showed too."""
-        if (self.status, self.exception) != (again.status, again.exception):
-            return None
-        return replace(
-            self,
-            values={part: each for part, each in self.values.items() if not self.disagrees_on(part, again)},
-        )
-
-    def disagrees_on(self, part: Part, other: "Reading") -> bool:
-        """Whether a check of the part, written from this reading, would fail in the other."""
-        if other.status != "returned":
-            return other.status in ("threw", "broke")
-        return part not in other.values or content(other.values[part]) != content(self.values[part])
-
-    def disagrees(self, other: "Reading") -> bool:
-        if self.status == "threw":
-            return other.status == "returned" or (
-                other.status == "threw" and other.exception != self.exception
-            )
-        return other.status in ("threw", "broke") or any(
-            self.disagrees_on(part, other) for part in self.values
-        )
 
 
 class Lab:
@@ -244,10 +163,3 @@ def _reading(scenario: Scenario, outcome: Outcome) -> Reading:
         ):
             values[part] = Observation(SAME_OBJECT, held[each.identity])
     return Reading("returned", values, None, result.coverage)
-
-
-def content(seen: Observation) -> object:
-    """Which class of list or map it is makes no difference to a test."""
-    if seen.literal or seen.elements is not None:
-        return seen.literal, tuple(map(content, seen.elements or ()))
-    return "" if seen.type_name.startswith("java.") or "$" in seen.type_name else seen.type_name

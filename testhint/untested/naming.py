@@ -7,8 +7,8 @@ from testhint.index.tokens import words
 from testhint.untested.circumstances import Words, in_words, odd_argument, settings_of
 from testhint.untested.expectations import Check
 from testhint.untested.homes import Home
-from testhint.untested.lab import BLANKS, INTERACTION, SAME_OBJECT
 from testhint.untested.plans import Plan
+from testhint.untested.readings import BLANKS, INTERACTION, SAME_OBJECT
 from testhint.untested.subjects import Subject
 
 _CONSTRUCTOR = ("constructor",)

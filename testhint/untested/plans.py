@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from testhint.flags.fixes import Fix
 from testhint.untested.comparison import Witness
 from testhint.untested.expectations import Check, Expectations
-from testhint.untested.lab import Reading
+from testhint.untested.readings import Reading
 from testhint.untested.relevance import Relevance
 
 _MOST_CHECKS = 3

@@ -90,7 +90,7 @@ class Scenario:
     def watched(self) -> list[str]:
         """The variables whose state the act may change, those that it names first."""
         variables = self.draft.variables
-        named = (*lex(self.act), *reversed(self.tokens), *([] if self.extends else self.home.mocks))
+        named = (*lex(self.act), *reversed(self.tokens), *([] if self.extends else self.home.fixtures.mocks))
         names = dict.fromkeys(name for name in named if name in variables)
         is_whole_test = bool(self.extends)
         return [
@@ -113,7 +113,7 @@ class Scenario:
     def changeable(self) -> list[str]:
         """The objects that it names and that are its own to change."""
         held = self.variables_before(len(self.steps))
-        is_shared = self.home.static_fields.__contains__
+        is_shared = self.home.fixtures.shared.__contains__
         return [
             name for name, of in held.items() if name in self.tokens and has_state(of) and not is_shared(name)
         ]
@@ -122,14 +122,16 @@ class Scenario:
     def mocks(self) -> list[str]:
         made = {declared_name(tokens) for tokens in map(lex, self.steps) if "mock" in tokens}
         return [
-            name for name in self.variables_before(len(self.steps)) if name in made or name in self.home.mocks
+            name
+            for name in self.variables_before(len(self.steps))
+            if name in made or name in self.home.fixtures.mocks
         ]
 
     def variables_before(self, place: int) -> dict[str, Type]:
         """The oldest first."""
         scope = self.draft.scope
         offset = self.nodes[place].start_byte if place < len(self.nodes) else len(self.draft.before)
-        return self.home.fixtures | {
+        return self.home.fixtures.types | {
             name: scope.type_of_variable(each) for name, each in scope.locals_at(offset).items()
         }
 

@@ -1,24 +1,21 @@
 """Varies scenarios, round by round, towards the lines of a gap. Coverage says which came closer."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Collection, Sequence
 from random import Random
 
 from testhint.judge.trials import LineRun
 from testhint.project import Project
 from testhint.untested.before import Before
+from testhint.untested.breeding import Breeder, Parent
 from testhint.untested.callers import Caller
-from testhint.untested.chance import pick
 from testhint.untested.comparison import Comparison, Witness
 from testhint.untested.constants import Constants
 from testhint.untested.gaps import Gap
-from testhint.untested.harm import Harm
 from testhint.untested.homes import Home
-from testhint.untested.lab import Lab, Reading
+from testhint.untested.lab import Lab
 from testhint.untested.lookups import with_lookups
 from testhint.untested.makers import Makers
-from testhint.untested.proposals import proposed_for
+from testhint.untested.readings import Reading
 from testhint.untested.relevance import Relevance
 from testhint.untested.scenario import Scenario
 from testhint.untested.sketch import Kit
@@ -26,20 +23,10 @@ from testhint.untested.steering import Steering
 from testhint.untested.subjects import UNDO
 from testhint.untested.witnesses import Witnesses
 
-_ROUND = 24
-"""Scenarios, which is one compile."""
-_ATTEMPTS = 150
-_MOST_STEPS = 16
 _PROMISE_OF_WITNESS = 40
 _ROUNDS_BETWEEN_PROPOSALS = 4
-
-
-@dataclass(eq=False)
-class _Parent:
-    scenario: Scenario
-    promise: float
-    has_thrown: bool
-    uses: int = 0
+_HOPELESS = 100
+"""The idle rounds that a round with nothing to try counts for."""
 
 
 class Search:
@@ -56,26 +43,22 @@ class Search:
         self.rounds = 0
         self.idle_rounds = 0
         """Since anything new was seen."""
-        self._project, self._lab, self._starts = project, lab, starts
-        self._chance = Random(gap.subject.title)
-        self._harm = Harm(project.members)
-        self._may_vary = not self._harm.may_come_of(gap.subject.bodies)
-        self._tried: set[Scenario] = set()
-        self._parents: dict[object, _Parent] = {}
+        self._lab, self._starts = lab, starts
+        self._parents: dict[object, Parent] = {}
         self._seen: set[tuple[frozenset[int], int]] = set()
         self._probes: set[tuple[str, int]] = set()
-        constants = Constants(gap.subject, (each.scope for each in callers if each.distance), self._chance)
-        comparison = Comparison(gap.subject, lab, before)
-        self.witnesses = Witnesses(gap, comparison, next(iter(starts), None), constants.boundaries)
-        self.relevance = relevance = Relevance(gap.subject, before.new_names if before else ())
-        names = {each.name for each in callers}
+        chance, names = Random(gap.subject.title), {each.name for each in callers}
+        constants = Constants(gap.subject, (each.scope for each in callers if each.distance), chance)
         for home in starts:
             routines = project.index.routines(home.source.path)
             constants.learn_from((statement for each in routines for statement in each.statements), names)
+        comparison = Comparison(gap.subject, lab, before)
+        self.witnesses = Witnesses(gap, comparison, next(iter(starts), None), constants.boundaries)
+        self.relevance = Relevance(gap.subject, before.new_names if before else ())
         self._keys = {home: constants.keys(home) for home in starts}
-        self._steering = {
-            home: Steering(Kit(self._chance, constants, Makers(home), relevance), callers) for home in starts
-        }
+        kits = {home: Kit(chance, constants, Makers(home), self.relevance) for home in starts}
+        steering = {home: Steering(kit, callers) for home, kit in kits.items()}
+        self._breeder = Breeder(project, gap.subject, steering, chance)
 
     @property
     def has_reached_all(self) -> bool:
@@ -105,10 +88,9 @@ class Search:
         return [each for (_, line), each in states.items() if line in wanted]
 
     def run_round(self) -> None:
-        scenarios = self._first() if not self.rounds else self._next()
-        scenarios = [with_lookups(each, self._keys[each.home], self.relevance) for each in scenarios]
+        scenarios = [with_lookups(each, self._keys[each.home], self.relevance) for each in self._scenarios()]
         self.rounds += 1
-        self.idle_rounds += 1 if scenarios else _ROUND
+        self.idle_rounds += 1 if scenarios else _HOPELESS
         readings = self._lab.read(scenarios, cover=[self.gap.subject.source.path])
         claims = list(map(Witness, scenarios, readings))
         for each in claims:
@@ -118,6 +100,12 @@ class Search:
             self.idle_rounds *= known.issuperset(witness.now.coverage.probes)
             if parent := self._parents.get(_way(witness.scenario, witness.now)):
                 parent.scenario, parent.promise = witness.scenario, _PROMISE_OF_WITNESS
+
+    def _scenarios(self) -> list[Scenario]:
+        if not self.rounds:
+            return self._breeder.first_round(self._starts)
+        is_due = (self.rounds + 1) % _ROUNDS_BETWEEN_PROPOSALS == 0 and not self.has_reached_all
+        return self._breeder.next_round(self._parents.values(), asks_proposers=is_due)
 
     def _may_show_gap(self, claim: Witness) -> bool:
         is_sound = claim.now.status == "returned" or (
@@ -129,115 +117,28 @@ class Search:
         if scenario.extends or reading.status not in ("returned", "threw"):
             return
         if known := self._parents.get(way := _way(scenario, reading)):
-            known.scenario = (
-                min(known.scenario, scenario, key=lambda each: each.cost)
-                if known.promise < _PROMISE_OF_WITNESS
-                else known.scenario
-            )
+            if known.promise < _PROMISE_OF_WITNESS and scenario.cost < known.scenario.cost:
+                known.scenario = scenario
             return
         lines, probes = reading.lines_of(self.gap.subject), reading.coverage.probes
         branches = sum(each.branches_taken for each in self._gap_lines(probes)) if lines else 0
-        is_progress = (lines, branches) not in self._seen or not (
-            any(each for each, _ in self._seen) or self._probes >= probes
-        )
-        self.idle_rounds *= bool(self.witnesses.best) or not is_progress
+        # Until the changed method is entered, anything new in its file counts.
+        has_entered = any(each for each, _ in self._seen)
+        if not self.witnesses.best and (
+            (lines, branches) not in self._seen or not (has_entered or self._probes >= probes)
+        ):
+            self.idle_rounds = 0
         self._seen.add((lines, branches))
         self._probes |= probes
-        nearness = (3 + 6 * len(lines) / len(self.gap.subject.lines)) * bool(lines)
-        nearness += (4 + 2 * min(branches, 6) ** 1.5 + 4 * bool(probes - self.gap.probes)) * bool(
-            lines & self.gap.lines
-        )
-        self._parents[way] = _Parent(
-            scenario,
-            min(0.3 + nearness, _PROMISE_OF_WITNESS - 1) / (4 if reading.failure else 1),
-            bool(reading.failure),
-        )
+        self._parents[way] = Parent(scenario, self._promise(reading, lines, branches), bool(reading.failure))
 
-    def _first(self) -> list[Scenario]:
-        found = []
-        for place, (home, seeds) in enumerate(self._starts.items()):
-            found += self._fresh(iter(seeds), len(seeds), is_own_work=False)
-            if place == 0 or not seeds:
-                made = self._fresh(
-                    self._entering(home, seeds), max(_ROUND // 3, _ROUND * 2 // 3 - len(seeds))
-                )
-                base = min(made, key=lambda each: each.cost + 10 * ("null" in each.tokens), default=None)
-                found += made + self._fresh(
-                    self._steering[home].at_extremes(base) if base else iter(()), _ROUND // 3
-                )
-        return found
-
-    def _entering(self, home: Home, seeds: Sequence[Scenario]) -> Iterator[Scenario | None]:
-        bases = [each for each in seeds if not each.extends and each.is_sound]
-        for _ in range(_ATTEMPTS):
-            base = (
-                self._chance.choice(bases)
-                if bases and self._chance.random() < 0.4
-                else Scenario(home, (), "")
-            )
-            yield self._steering[home].entering(base)
-
-    def _next(self) -> list[Scenario]:
-        if not self._starts:
-            return []
-        weights = {
-            each: each.promise / (8 + each.scenario.cost) / (1 + each.uses / 10)
-            for each in self._parents.values()
-        }
-        # One test class a round, since each costs a compile.
-        home = (
-            pick(self._chance, weights).scenario.home
-            if weights and self._chance.random() < 0.85
-            else self._chance.choice(list(self._starts))
-        )
-        weights = {each: weight for each, weight in weights.items() if each.scenario.home is home}
-        found = self._fresh(
-            self._entering(home, [each.scenario for each in weights if not each.has_thrown]),
-            _ROUND // 6 if weights else _ROUND,
-        )
-        sound = [each for each in weights if not each.has_thrown]
-        if sound:
-            found += self._fresh(
-                self._steering[home].at_extremes(max(sound, key=weights.__getitem__).scenario), _ROUND // 4
-            )
-        if (
-            self.rounds % _ROUNDS_BETWEEN_PROPOSALS == _ROUNDS_BETWEEN_PROPOSALS - 1
-            and not self.has_reached_all
-        ):
-            base = pick(self._chance, weights).scenario if weights else Scenario(home, (), "")
-            found += self._fresh(
-                proposed_for(self._project.proposer, base, self.gap.subject.name), _ROUND // 3
-            )
-        return found + self._fresh(
-            (self._child(pick(self._chance, weights)) for _ in range(_ATTEMPTS if weights else 0)),
-            max(0, _ROUND - len(found)),
-        )
-
-    def _child(self, parent: _Parent) -> Scenario | None:
-        steering = self._steering[parent.scenario.home]
-        child = steering.varied(parent.scenario, may_throw=parent.has_thrown)
-        parent.uses += bool(child)
-        while child and child.is_sound and self._chance.random() < 0.35:
-            child = steering.varied(child, may_throw=True) or child
-        return child
-
-    def _fresh(
-        self, scenarios: Iterator[Scenario | None], count: int, *, is_own_work: bool = True
-    ) -> list[Scenario]:
-        def is_fresh(scenario: Scenario) -> bool:
-            is_new = scenario not in self._tried and len(scenario.steps) <= _MOST_STEPS
-            self._tried.add(scenario)
-            return (
-                is_new
-                and scenario.is_sound
-                and not (is_own_work and self._harm.may_come_of([scenario.draft.scope]))
-            )
-
-        return list(
-            islice(
-                filter(is_fresh, filter(None, scenarios)), count if self._may_vary or not is_own_work else 0
-            )
-        )
+    def _promise(self, reading: Reading, lines: frozenset[int], branches: int) -> float:
+        promise = 0.3
+        if lines:
+            promise += 3 + 6 * len(lines) / len(self.gap.subject.lines)
+        if lines & self.gap.lines:
+            promise += 4 + 2 * min(branches, 6) ** 1.5 + 4 * bool(reading.coverage.probes - self.gap.probes)
+        return min(promise, _PROMISE_OF_WITNESS - 1) / (4 if reading.failure else 1)
 
 
 def _way(scenario: Scenario, reading: Reading) -> object:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from testhint.untested.comparison import Witness
 from testhint.untested.expectations import Expectations
-from testhint.untested.lab import Lab, Reading
+from testhint.untested.lab import Lab
 from testhint.untested.plans import Plan
+from testhint.untested.readings import Reading
 from testhint.untested.relevance import Relevance
 from testhint.untested.scenario import Scenario
 from testhint.untested.simplifications import Simplification, applied, compatible, simplifications_of

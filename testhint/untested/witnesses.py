@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from testhint.untested.comparison import Comparison, Witness
 from testhint.untested.gaps import Gap
 from testhint.untested.homes import Home
-from testhint.untested.lab import BLANKS
+from testhint.untested.readings import BLANKS
 
 _MOST_ALIKE = 7
 
