@@ -11,8 +11,9 @@ from testhint.suggest.adaptation import declared_name
 from testhint.suggest.draft import Draft
 
 Form = Literal[
-    "equals", "same", "true", "false", "null", "not null", "size", "close", "array", "elements", "throws"
-]
+    "equals", "same", "true", "false", "null", "not null", "instance",
+    "size", "empty", "close", "array", "elements", "throws",
+]  # fmt: skip
 
 _JUNIT: dict[Form, str] = {
     "equals": "assertEquals(E, A);",
@@ -21,7 +22,9 @@ _JUNIT: dict[Form, str] = {
     "false": "assertFalse(A);",
     "null": "assertNull(A);",
     "not null": "assertNotNull(A);",
+    "instance": "assertTrue(A instanceof E);",
     "size": "assertEquals(E, A.size());",
+    "empty": "assertTrue(A.isEmpty());",
     "close": "assertEquals(E, A, 1e-9);",
     "array": "assertArrayEquals(E, A);",
     "elements": "assertEquals(Arrays.asList(E), A);",
@@ -34,7 +37,9 @@ _ASSERTJ: dict[Form, str] = {
     "false": "assertThat(A).isFalse();",
     "null": "assertThat(A).isNull();",
     "not null": "assertThat(A).isNotNull();",
+    "instance": "assertThat(A).isInstanceOf(E.class);",
     "size": "assertThat(A).hasSize(E);",
+    "empty": "assertThat(A).isEmpty();",
     "close": "assertThat(A).isCloseTo(E, within(1e-9));",
     "array": "assertThat(A).isEqualTo(E);",
     "elements": "assertThat(A).containsExactly(E);",
@@ -67,7 +72,9 @@ _FORMS: dict[str, dict[Form, str]] = {
         "false": "assertThat(A, is(false));",
         "null": "assertThat(A, nullValue());",
         "not null": "assertThat(A, notNullValue());",
+        "instance": "assertThat(A, instanceOf(E.class));",
         "size": "assertThat(A.size(), is(E));",
+        "empty": "assertThat(A.isEmpty(), is(true));",
     },
 }
 _LIBRARIES = {"org.assertj": "assertj", "com.google.common.truth": "truth", "org.hamcrest": "hamcrest"}

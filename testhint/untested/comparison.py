@@ -38,7 +38,15 @@ class Comparison:
 
     def upheld(self, claims: Sequence[Witness]) -> list[Witness]:
         """They are in order of preference."""
-        differing = self._against_old(list(map(self._without_unsteady, claims)))[:_MOST_STEADIED]
+        differing = self._against_old(list(map(self._without_unsteady, claims)))
+        # With no older behaviour to set it against, an exception from elsewhere says nothing of this method.
+        differing = [
+            each
+            for each in differing
+            if each.old
+            or not each.now.failure
+            or each.now.line_of_throw(self._subject) in self._subject.lines
+        ][:_MOST_STEADIED]
         kept = []
         for each, again in zip(
             differing, self._lab.read([each.scenario for each in differing], perturbed=True), strict=True

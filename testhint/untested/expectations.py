@@ -85,6 +85,11 @@ class Expectations:
         code = self._home.members.code_of(callee.owner, callee.symbol) if callee else ()
         return bool(self._scenario.result) and code[-4:-1] != ("return", "this", ";")
 
+    @property
+    def _is_null_on_purpose(self) -> bool:
+        """A mock answers null to whatever it was not told, and that is no behaviour of the code."""
+        return not {"null", "when"}.isdisjoint(self._scenario.tokens)
+
     def _naturalness(self, part: Part) -> float:
         names, seen = part.names, self._now.values[part]
         own = part.getters
@@ -115,6 +120,8 @@ class Expectations:
         if not (typed := self._typed(part.root or self._scenario.act, part.path)):
             return
         of, origin = typed
+        if seen.literal == "null" and self._scenario.mocks and not self._is_null_on_purpose:
+            return
         if seen.type_name == SAME_OBJECT:
             is_receiver = not part.root and not part.path and not self._is_query
             yield make(
@@ -136,10 +143,10 @@ class Expectations:
             and declared.is_main
             and "private" not in declared.symbol.modifiers
         ):
-            test = ("instanceof", *lex(self._home.name_of(declared.type)))
+            name = lex(self._home.name_of(declared.type))
             yield make(
                 lambda other: other.type_name == seen.type_name,
-                lambda code: [self._style.write("true", (*code, *test))],
+                lambda code: [self._style.write("instance", code, name)],
                 worth / 3,
                 is_of_value=False,
             )
@@ -187,12 +194,7 @@ class Expectations:
     def _equalities(self, seen: Observation, of: Type, actual: Tokens) -> list[Tokens]:
         style, seen = self._style, self._spelled(seen)
         if actual[-4:] == lex(".size()") and seen.literal:
-            is_empty = seen.literal == "0" and style.library not in ("assertj", "truth")
-            first = (
-                style.write("true", (*actual[:-3], *lex("isEmpty()")))
-                if is_empty
-                else style.write("size", actual[:-4], (seen.literal,))
-            )
+            first = style.write("empty" if seen.literal == "0" else "size", actual[:-4], (seen.literal,))
             return [first, style.write("equals", actual, (seen.literal,))]
         check = read_value_check(style.write("equals", ("actual",), ("0",)))
         assert check

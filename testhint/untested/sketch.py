@@ -105,7 +105,7 @@ class Sketch:
         if not is_primitive(of) and chance.random() < odds_of_null:
             return null
         if (names := self._holding(of)) and chance.random() < (
-            0.1 if of == OBJECT else 0.65 if has_state(of) else 0.25
+            0.1 if of == OBJECT else 0.75 if has_state(of) else 0.25
         ):
             return pick(chance, names)
         try:

@@ -39,17 +39,9 @@ class Witnesses:
         self._kept = []
 
     def cost(self, witness: Witness) -> float:
-        scenario, subject = witness.scenario, self._gap.subject
-        # An exception from further in is not what the changed method is about.
-        is_aside = witness.now.failure and witness.now.line_of_throw(subject) not in subject.lines
+        scenario = witness.scenario
         is_elsewhere = scenario.home is not self._home and not scenario.extends
-        return (
-            scenario.cost
-            + 12 * bool(is_aside and not witness.old)
-            + 8 * is_elsewhere
-            + 3 * witness.now.has_blank_result
-            + 4 * scenario.home.is_new
-        )
+        return scenario.cost + 8 * is_elsewhere + 3 * witness.now.has_blank_result + 4 * scenario.home.is_new
 
     def _varied(self, witnesses: Iterable[Witness]) -> list[Witness]:
         ways = defaultdict[object, dict[frozenset[object], Witness]](dict)
