@@ -7,9 +7,11 @@ from testhint.findings import Evidence, Finding
 from testhint.flags.fixes import Fix
 from testhint.flags.mending import name_repairs, syntax_errors, syntax_repairs
 from testhint.flags.wording import action, edit_of
+from testhint.index.index import is_test_path
 from testhint.index.source import Source
 from testhint.index.tokens import lex
 from testhint.judge.judge import Judge
+from testhint.judge.maven.poms import module_of
 from testhint.judge.trials import Diagnostic, Trial
 from testhint.ledger import Ledger, finding_at
 from testhint.project import Project
@@ -37,9 +39,15 @@ def check_compilation(
             ledger.add(
                 _explained(project, judge, target.source, on_changed_lines[line], outcome.diagnostics, fixes)
             )
-        obstacles = own or (
-            judge.run(Trial({target.path: target.source.text})).diagnostics if outcome.diagnostics else ()
-        )
+        module = module_of(project.tree, target.path)
+        is_unclear = outcome.diagnostics and not own
+        others = judge.run(Trial({target.path: target.source.text})).diagnostics if is_unclear else ()
+        # Broken tests of another module keep none of this one's from running.
+        obstacles = own or [
+            each
+            for each in others
+            if not is_test_path(each.path) or module_of(project.tree, each.path) == module
+        ]
         if obstacles:
             first = obstacles[0]
             cause = f"{first.path}:{first.line}: {_headline(first)}"

@@ -1,6 +1,9 @@
 """Failures that take more than one try to trace."""
 
-from tests.hook.shop import CART, CART_TEST
+import re
+import shutil
+
+from tests.hook.shop import CART, CART_TEST, EXAMPLES, Shop
 
 
 def breaking_lines(shop, *options):
@@ -41,3 +44,27 @@ def test_a_fix_is_withdrawn_when_a_remoter_test_leads_to_a_better_one(shop):
     shop.stage({"src/test/java/shop/ScaleTest.java": remote})
     shop.git("commit", "--quiet", "--message=A test comes first", "src/test/java/shop/ScaleTest.java")
     assert breaking_lines(shop) == ["return a * b;"]
+
+
+def test_broken_tests_of_another_module_do_not_stop_tracing(tmp_path):
+    reactor = Shop(tmp_path / "reactor")
+    shutil.copytree(EXAMPLES / "shop", reactor.root / "shop")
+    own = reactor.read("shop/pom.xml")
+    modules = "<packaging>pom</packaging><modules><module>shop</module><module>other</module></modules>"
+    name = "<modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>all</artifactId><version>1</version>"
+    coordinates = "".join(
+        re.search(f"<{tag}>.*?</{tag}>", own)[0] for tag in ("groupId", "artifactId", "version")
+    )
+    other = re.sub("<artifactId>.*?<", "<artifactId>other<", own, count=1)
+    reactor.commit(
+        {
+            "pom.xml": f"<project>{name}{modules}</project>",
+            "other/pom.xml": other.replace(
+                "<dependencies>", f"<dependencies><dependency>{coordinates}</dependency>"
+            ),
+            "other/src/test/java/OtherTest.java": "class OtherTest { shop.Cart cart; Missing missing; }",
+        }
+    )
+    shutil.copytree(EXAMPLES / "change", reactor.root / "shop", dirs_exist_ok=True)
+    reactor.stage({".testhint.toml": 'disable = ["incomplete-test", "untested-change"]'})
+    assert breaking_lines(reactor) == ["return total + shipping;"]
