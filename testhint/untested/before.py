@@ -17,6 +17,7 @@ from testhint.suggest.faults import is_dull
 
 Key = tuple[str, ...]
 _FORM_ONLY = frozenset(("{", "}", "final", "public", "protected", "private", "static"))
+_OF_LOGIC = frozenset(("if", "?", "->", "throw", "=", "==", "!=", "&&", "||", "!", "+", "-", "*", "/", "%"))
 _MOVED_SHARE = 0.6
 
 
@@ -45,9 +46,24 @@ class Before:
         return logic == _logic(self._old[member.source.path], self._old_node(member))
 
     def is_rewritten(self, member: Scope) -> bool:
-        """Whether most of what it names was named by code that the change took away."""
-        own = set(filter(_says_something, _logic(member.source, member.node)))
+        """Whether it is old logic in a new shape. Where code is moved, a new way to call it is too."""
+        logic = _logic(member.source, member.node)
+        is_relay = self.text_of(member) is None and logic.count(";") == 1 and _OF_LOGIC.isdisjoint(logic)
+        return self._is_mostly_removed(logic) or (is_relay and self._moves_code)
+
+    def _is_mostly_removed(self, logic: Tokens) -> bool:
+        own = set(filter(_says_something, logic))
         return bool(own) and len(own & self._removed) >= _MOVED_SHARE * len(own)
+
+    @cached_property
+    def _moves_code(self) -> bool:
+        added = (
+            _logic(source, node)
+            for path, source in self._new.items()
+            for key, node in _members(source)
+            if node.type in METHODS and key not in self._old_members[path]
+        )
+        return any(each and (each in self._lost_logic or self._is_mostly_removed(each)) for each in added)
 
     @cached_property
     def new_names(self) -> set[str]:

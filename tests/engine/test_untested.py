@@ -41,6 +41,12 @@ def subjects(old, new):
             "int g(int a, int b) { return Math.abs(size - a); }",
             {"g": False},
         ),
+        ("", "int f() { return Math.abs(size); }", {"f": True}),
+        (
+            "int f(int a) { return a + size; }",
+            "int g(int a) { return a + size; } int h() { return g(size()); }",
+            {"h": False},
+        ),
         ("", "int getSize() { return size; } void setSize(int s) { this.size = s; }", {}),
         ("", 'public String toString() { return "a" + size; }', {}),
         ("", 'void f() { log.debug("a" + size); }', {}),
