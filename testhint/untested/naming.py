@@ -47,9 +47,13 @@ def _in_the_manner_of(home: Home, own: Words) -> str:
 
 
 def _action(plan: Plan, subject: Subject) -> Words:
-    """The changed method if the test calls it, or else the act."""
-    scenario = plan.witness.scenario
-    if subject.name in scenario.tokens and subject.name != subject.scope.owner.symbol.simple_name:
+    """The act if its result is checked, or else the changed method if the test calls it."""
+    scenario, is_of_state = plan.witness.scenario, plan.checks and plan.checks[0].part.root
+    if (
+        is_of_state
+        and subject.name in scenario.tokens
+        and subject.name != subject.scope.owner.symbol.simple_name
+    ):
         return words(subject.name)
     name = scenario.draft.scope.source.field(scenario.call, "name") if scenario.call else ""
     return words(name) or _CONSTRUCTOR

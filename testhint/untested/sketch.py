@@ -6,7 +6,7 @@ from random import Random
 
 from testhint.index.members import Callee, boxed, is_primitive
 from testhint.index.symbols import OBJECT, STRING, VOID, Type
-from testhint.index.tokens import KEYWORDS, words
+from testhint.index.tokens import KEYWORDS, is_string, words
 from testhint.untested.bounds import closed, closed_callee
 from testhint.untested.chance import pick
 from testhint.untested.constants import Constants
@@ -108,6 +108,13 @@ class Sketch:
             0.1 if of == OBJECT else 0.75 if has_state(of) else 0.25
         ):
             return pick(chance, names)
+        # One call often takes what another was given, such as a key.
+        if (
+            of == STRING
+            and (given := list(filter(is_string, self._scenario.tokens)))
+            and chance.random() < 0.35
+        ):
+            return chance.choice(given)
         try:
             named = self._kit.constants.named(self._home).get(of, ())
             if named and chance.random() < 0.2:

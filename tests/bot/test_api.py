@@ -128,7 +128,10 @@ def test_a_read_only_token_gives_annotations_and_the_summary(review, pull):
 
     ((properties, message),) = job.annotations("error")
     assert (properties["file"], properties["line"]) == (CART, "12")
-    assert message == "Doubt number 12\ncompiles, and 4 tests pass"
+    assert (
+        message
+        == f"Doubt number 12\ncompiles, and 4 tests pass\nIn {CART}, replace line 12 with:\n  fixed(12);"
+    )
     assert (job.annotations("warning"), pull.reviews) == ([], [])
     assert "pull-requests: write" in job.summary
     assert "fixed(12);" in job.summary

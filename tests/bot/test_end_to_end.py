@@ -27,7 +27,7 @@ def rules(comments):
     return [comment["body"].split("<sub>")[1].split()[0] for comment in comments]
 
 
-def test_committing_the_suggestions_mends_the_build_and_clears_the_review(run, pull):
+def test_committing_the_suggestions_mends_the_build_and_clears_their_comments(run, pull):
     check, post = run.workflow(workflow(BASIC))
 
     assert (check.failed, post.failed, len(pull.reviews)) == (True, False, 1)
@@ -42,7 +42,9 @@ def test_committing_the_suggestions_mends_the_build_and_clears_the_review(run, p
     assert maven.returncode == 0, maven.stdout.decode()
 
     assert [job.failed for job in run.workflow(workflow(BASIC))] == [False, False]
-    assert (pull.comments, len(pull.reviews)) == ([], 1)
+    # Only now that the method's test passes is it searched for what that test misses.
+    assert (rules(pull.comments), len(pull.reviews)) == (["untested-change"], 2)
+    assert "```java\n@Test" in pull.comments[0]["body"]
 
 
 def test_a_matrix_gives_one_review_and_a_sarif_file_for_each_shard(run, pull, validate_sarif):

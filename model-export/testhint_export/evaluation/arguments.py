@@ -41,7 +41,9 @@ def add_evaluations(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--lines", type=int, default=30_000, help="of released code, from each project")
     flags.add_argument("--fixes", type=Path, metavar="TSV", help="real one-token fixes")
     flags.add_argument("--baselines", type=Path, metavar="FOLDER", help="the --work of their training")
-    flags.add_argument("--plot", type=Path, metavar="SVG", help="draw recall against noise")
+    flags.add_argument(
+        "--plot", type=Path, metavar="SVG", help="draw recall against noise; needs the dev extra"
+    )
     flags.add_argument(
         "--clones",
         nargs="*",
