@@ -12,7 +12,8 @@ from testhint_export.corpus import MANIFEST
 from testhint_export.evaluation.arguments import add_evaluations
 from testhint_export.workshop import BASELINES, Workshop
 
-_EXTRA = ("javalang", "matplotlib", "nltk", "onnx", "optimum", "torch", "transformers")
+_EXTRAS = dict.fromkeys(("javalang", "nltk", "onnx", "optimum", "torch", "transformers"), "export")
+_EXTRAS["matplotlib"] = "dev"
 
 
 def main() -> int:
@@ -20,10 +21,10 @@ def main() -> int:
     try:
         options.run(options)
     except ModuleNotFoundError as error:
-        if error.name not in _EXTRA:
+        if error.name not in _EXTRAS:
             raise
         print(
-            f"testhint-export: {error.name} is missing. Install testhint with its `export` extra.",
+            f"testhint-export: {error.name} is missing. Install testhint with its `{_EXTRAS[error.name]}` extra.",
             file=sys.stderr,
         )
         return 2
