@@ -17,8 +17,8 @@ from timing import run_quietly
 from testhint.diff.git import IDENTITY, git, git_line
 
 TESTHINT = str(Path(sys.executable).with_name("testhint"))
-HOOK = ("check", "--hook", "--budget=60")
-"""With time enough that nothing is left out."""
+HOOK = ("check", "--hook", "--budget=29")
+"""Time enough that nothing is left out, and short of the budget at which testhint looks harder."""
 
 
 class Checkout:
