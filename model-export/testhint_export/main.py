@@ -23,8 +23,9 @@ def main() -> int:
     except ModuleNotFoundError as error:
         if error.name not in _EXTRAS:
             raise
+        remedy = f"Install testhint with its `{_EXTRAS[error.name]}` extra."
         print(
-            f"testhint-export: {error.name} is missing. Install testhint with its `{_EXTRAS[error.name]}` extra.",
+            f"testhint-export: {error.name} is missing. {remedy}",
             file=sys.stderr,
         )
         return 2

@@ -118,7 +118,10 @@ class Closer:
             return self._lab.run(scenario, [draft], main, perturbed=perturbed)[0].status
 
         on_old = "fails" if self._old is None else status(self._old)
-        if on_old not in ("fails", "does-not-compile") or status({}, perturbed=True) != "passes":
+        # A check may name a getter that is only new or renamed, and that shows no change of behaviour.
+        is_new = subject.is_new_logic and all(each.kind != UNDO for each in subject.faults)
+        is_telling = on_old == "fails" or (on_old == "does-not-compile" and (is_new or plan.witness.undone))
+        if not is_telling or status({}, perturbed=True) != "passes":
             return None
         caught = (
             each

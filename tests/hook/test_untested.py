@@ -215,3 +215,9 @@ def test_a_finding_says_which_tests_were_left_out_and_disabled_ones_are_not(shop
     (finding,) = report["findings"]
     assert finding["message"].startswith("no test that ran reaches")
     assert finding["checked"].endswith("1 related test file was not run")
+
+
+def test_a_getter_that_only_relays_moved_code_raises_nothing(shop):
+    shop.replace(CART, "public void remove(", "public void drop(")
+    shop.add_to(CART, "    public String getLabel() {\n        return String.valueOf(total());\n    }")
+    assert not shop.report("--budget=20")["findings"]
