@@ -35,7 +35,9 @@ _RELATIONS = {
 
 def in_words(literal: str) -> Words:
     """Nothing for what has no plain reading, such as a fraction or a string of signs and letters."""
-    text = _SAID.get(literal, literal.strip("\"'") if literal[0] in "\"'" else literal.removesuffix("L"))
+    text = _SAID.get(
+        literal, literal.strip("\"'") if literal[0] in "\"'" else re.sub(r"(?<=\d)L$", "", literal)
+    )
     if len(text) == 1 and not text.isalnum():
         return words(unicodedata.name(text, "").title())
     return words(text) if re.fullmatch(r"[A-Za-z][A-Za-z _]*|\d+", text) else ()

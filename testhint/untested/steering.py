@@ -212,7 +212,7 @@ class Steering:
             (name, each): self._kit.relevance.of(each) * (0.3 if each.returns() == VOID else 1) / (1 + at)
             for at, name in enumerate(names)
             for each in self._kit.makers.callable_on(sketch.variables.get(name, UNKNOWN))
-            if each.parameters or words(each.symbol.name)[0] not in _QUERY_WORDS
+            if each.owner.is_main and (each.parameters or words(each.symbol.name)[0] not in _QUERY_WORDS)
         }
         if not options:
             return None

@@ -9,6 +9,7 @@ from testhint.index.symbols import Type
 from testhint.judge.trials import Coverage, TestId, TestResult
 from testhint.targets import Target
 from testhint.untested.before import Before
+from testhint.untested.circumstances import in_words
 from testhint.untested.harm import Harm
 from testhint.untested.housing import Housing
 from testhint.untested.memory import CoverageMemory
@@ -129,3 +130,8 @@ def test_a_pattern_in_the_code_gives_strings_that_match(written, pattern):
     samples = samples_of(written, Random(1))
     assert samples and all(re.fullmatch(pattern, each) for each in samples)
     assert samples_of("plain text", Random(1)) == samples_of(r"[a-z&&(\\d", Random(1)) == []
+
+
+def test_values_are_said_in_words():
+    said = [in_words(each) for each in ("ACTUAL", "12L", "0", '"%"', '"two words"', "1.5")]
+    assert said == [("actual",), ("12",), ("zero",), ("percent", "sign"), ("two", "words"), ()]
