@@ -8,7 +8,7 @@ from testhint.index.classes import Declared
 from testhint.index.index import is_test_path, nearest_first, stem
 from testhint.index.members import Members
 from testhint.index.scope import scopes_in
-from testhint.index.testcases import id_of, is_test, subject_name, tests_in
+from testhint.index.testcases import among_tests, id_of, is_test, subject_name, tests_in, usual_test_names
 from testhint.judge.trials import TestId
 from testhint.targets import Target
 
@@ -51,10 +51,8 @@ def _with_remote(members: Members, target: Target) -> list[RelatedFile]:
 
 def _related_to(members: Members, target: Target) -> Iterator[RelatedFile]:
     index, name = members.classes.index, stem(target.path)
-    users = nearest_first(index.mentioning(name), target.path.replace("/main/", "/test/"))
-    namesakes = [
-        path for each in (f"{name}Test", f"{name}Tests", f"Test{name}") for path in index.files_named(each)
-    ]
+    users = nearest_first(index.mentioning(name), among_tests(target.path))
+    namesakes = [path for each in usual_test_names(name) for path in index.files_named(each)]
     if target.is_test:
         yield RelatedFile(target.path, target.path, 0)
     for path in dict.fromkeys([*namesakes, *filter(is_test_path, users)]):
@@ -140,7 +138,6 @@ def _has_tests(members: Members, declared: Declared) -> bool:
     return any(
         is_test(members.classes, owner, callee.symbol)
         for owner in (declared, *inside)
-        for overloads in members.of(owner.type).methods.values()
-        for callee in overloads
+        for callee in members.of(owner.type).callees
         if callee.owner.path
     )

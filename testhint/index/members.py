@@ -92,6 +92,11 @@ class Api:
     complete: bool
     """False where a library, whose source the index lacks, adds more."""
 
+    @property
+    def callees(self) -> list[Callee]:
+        """Every overload of every method."""
+        return [each for overloads in self.methods.values() for each in overloads]
+
 
 class Members:
     def __init__(self, classes: Classes) -> None:

@@ -57,6 +57,15 @@ def is_disabled(classes: Classes, test: TestId) -> bool:
     return any(DISABLED.intersection(each.modifiers) for each in (*lineage[:1], next(methods, None)) if each)
 
 
+def usual_test_names(class_name: str) -> tuple[str, ...]:
+    return f"{class_name}Test", f"{class_name}Tests", f"Test{class_name}"
+
+
+def among_tests(path: str) -> str:
+    """Where a main file would lie if it were a test."""
+    return path.replace("/main/", "/test/")
+
+
 def subject_name(test_class_name: str) -> str:
     return _AFFIXES.sub("", test_class_name)
 

@@ -133,3 +133,7 @@ class Outcome:
     results: tuple[TestResult, ...] = ()
     """One for each test method that was reached."""
     observations: tuple[Observation, ...] = ()
+
+    @property
+    def lacks_throws_clause(self) -> bool:
+        return any("unreported exception" in each.message for each in self.diagnostics)

@@ -86,7 +86,7 @@ def _call_checks(scope: Scope, name: str, callee: Callee | None, is_unqualified:
 
 def _is_checked_afterwards(test: Scope) -> bool:
     """By a tear-down method, or by a rule that collects expectations."""
-    methods = (each for overloads in test.members.of(test.owner.type).methods.values() for each in overloads)
+    methods = test.members.of(test.owner.type).callees
     tear_downs = (
         scope_of(test.members, each)
         for each in methods

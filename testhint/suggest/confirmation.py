@@ -154,11 +154,7 @@ class Bench:
 
     def _try(self, steps: Sequence[Step]) -> list[tuple[Step, Outcome]]:
         tried = list(zip(steps, self.run([step.draft for step in steps]), strict=True))
-        unreported = [
-            at
-            for at, (_, outcome) in enumerate(tried)
-            if any("unreported exception" in each.message for each in outcome.diagnostics)
-        ]
+        unreported = [at for at, (_, outcome) in enumerate(tried) if outcome.lacks_throws_clause]
         throwing = [replace(steps[at], draft=steps[at].draft.throwing()) for at in unreported]
         for at, step, outcome in zip(
             unreported, throwing, self.run([step.draft for step in throwing]), strict=True

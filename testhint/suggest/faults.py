@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, zip_longest
 
 from tree_sitter import Node
 
@@ -13,6 +12,7 @@ from testhint.index.members import Callee, Members, is_numeric, unboxed
 from testhint.index.scope import Scope, scope_of
 from testhint.index.source import Source, parts, walk
 from testhint.index.symbols import BOOLEAN
+from testhint.turns import in_turns
 
 _MOST_METHODS = 8
 _LONGEST_QUOTED = 40
@@ -60,7 +60,7 @@ def faults_in(members: Members, callees: Iterable[Callee]) -> list[Fix]:
         ):
             scopes[key] = scope
             pending += filter(None, map(scope.callee, scope.calls_in(scope.node)))
-    return list(filter(None, chain.from_iterable(zip_longest(*map(faults_of, scopes.values())))))
+    return in_turns(map(faults_of, scopes.values()))
 
 
 def faults_of(scope: Scope) -> list[Fix]:

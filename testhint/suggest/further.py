@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, takewhile, zip_longest
+from itertools import islice, takewhile
 from math import sqrt
 from random import Random
 
@@ -21,6 +21,7 @@ from testhint.suggest.faults import faults_of, is_plain
 from testhint.suggest.queries import asked_by, constants_of, likely_queries, other_inputs
 from testhint.suggest.rendering import render
 from testhint.suggest.worth import only_asks_for_null
+from testhint.turns import in_turns
 from testhint.untested.expectations import Check, Expectations
 from testhint.untested.homes import Home
 from testhint.untested.housing import Housing
@@ -164,7 +165,7 @@ def _faults_on_lines_run(methods: Sequence[Scope], now: Reading) -> list[Fix]:
         for each in methods
         if not is_plain(each) and each.name not in ("toString", "hashCode")
     )
-    faults = list(filter(None, chain.from_iterable(zip_longest(*groups))))
+    faults = in_turns(groups)
     return faults[:: max(1, len(faults) // _MOST_FAULTS)][:_MOST_FAULTS]
 
 

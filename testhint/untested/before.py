@@ -11,7 +11,7 @@ from testhint.index.index import Index, is_test_path
 from testhint.index.locals import read_locals
 from testhint.index.routines import Tokens
 from testhint.index.scope import Scope
-from testhint.index.source import Source, parts, walk
+from testhint.index.source import Source, enclosing, parts, walk
 from testhint.index.tokens import is_literal, is_name, lex
 from testhint.suggest.faults import is_dull
 
@@ -127,9 +127,7 @@ def _members(source: Source) -> Iterator[tuple[Key, Node]]:
 
 def _key(source: Source, member: Node) -> Key:
     """Its class, its name and the types of its parameters."""
-    owner = member.parent
-    while owner and owner.type not in CLASS_KINDS:
-        owner = owner.parent
+    owner = enclosing(member, CLASS_KINDS)
     named = member.child_by_field_name("declarator") or member
     types = (source.field(each, "type") or "..." for each in parts(member.child_by_field_name("parameters")))
     return (

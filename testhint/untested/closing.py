@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 from math import sqrt
 
 from testhint.budget import Budget
 from testhint.flags.fixes import Fix
 from testhint.suggest.draft import Draft
+from testhint.turns import in_turns
 from testhint.untested.comparison import Witness
 from testhint.untested.effort import Effort
 from testhint.untested.gaps import Gap, GapFinder
@@ -93,7 +93,7 @@ class Closer:
         }
         for fault in filter(reaching.get, search.gap.faults):
             by_line.setdefault(subject.source.line_of(fault.start), []).append(fault)
-        faults, caught = list(filter(None, chain.from_iterable(zip_longest(*by_line.values())))), 0
+        faults, caught = in_turns(by_line.values()), 0
         for tried, fault in enumerate(faults):
             has_enough = (
                 tried >= self._effort.faults_matched or self._budget.remaining < _SECONDS_FOR_A_TEST * 1.5

@@ -15,7 +15,6 @@ from testhint.judge.trials import Observation
 from testhint.suggest.assertions import read_value_check
 from testhint.suggest.stability import Origin
 from testhint.suggest.values import pinned
-from testhint.untested.harm import Harm
 from testhint.untested.readings import BLANKS, INTERACTION, SAME_OBJECT, Part, Reading, content
 from testhint.untested.scenario import Scenario
 
@@ -51,7 +50,6 @@ class Expectations:
     def __init__(self, scenario: Scenario, now: Reading, fit: Callable[[str], float]) -> None:
         """`fit` says how well a getter's name suits the test, from 1 up."""
         self._scenario, self._now, self._fit = scenario, now, fit
-        self._harm = Harm(scenario.home.members)
         self._home, self._style = scenario.home, scenario.style
 
     def against(self, others: Sequence[Reading]) -> list[Check]:
@@ -179,7 +177,7 @@ class Expectations:
             for call, callee in calls.items()
         ):
             return None
-        if self._harm.may_come_of_calls(
+        if self._home.harm.may_come_of_calls(
             callee for call, callee in calls.items() if callee and call.end_byte > len(root)
         ):
             return None

@@ -21,6 +21,7 @@ from testhint.suggest.layout import indent_inside, with_imports
 from testhint.suggest.style import Style, style_of
 from testhint.untested.bounds import closed
 from testhint.untested.fixtures import Fixtures
+from testhint.untested.harm import Harm
 
 PROBE_NAME = "testhintProbe"
 """It begins with "test", as JUnit 3 requires."""
@@ -37,6 +38,7 @@ class Home:
         self.source = members.classes.index.source(owner.path)
         self.is_new = owner.path not in members.classes.index.tree.entries
         self._files = [model.owner.file]
+        self.harm = Harm(members)
         self.names_taken = set(members.of(owner.type).methods)
         self._spelled: dict[str, str] = {}
         self._imports: dict[tuple[str, bool], str] = {}

@@ -12,7 +12,7 @@ from testhint.index.index import is_test_path, nearest_first, stem
 from testhint.index.members import Members
 from testhint.index.scope import Scope
 from testhint.index.source import COMMENTS, Source, parts
-from testhint.index.testcases import method_of, tests_in
+from testhint.index.testcases import among_tests, method_of, tests_in, usual_test_names
 from testhint.judge.maven.poms import module_of
 from testhint.judge.trials import TestId
 from testhint.untested.homes import Home
@@ -57,9 +57,9 @@ class Housing:
 
     def _namesakes(self, path: str) -> Iterator[Home]:
         name, package = stem(path), self._index.symbols(path).package
-        names = dict.fromkeys((self._name_for(name), f"{name}Test", f"{name}Tests", f"Test{name}"))
+        names = dict.fromkeys((self._name_for(name), *usual_test_names(name)))
         paths = [each for affixed in names for each in self._index.files_named(affixed)]
-        for each in nearest_first(filter(is_test_path, paths), path.replace("/main/", "/test/")):
+        for each in nearest_first(filter(is_test_path, paths), among_tests(path)):
             file = self._index.symbols(each)
             if file.package == package or f"{package}.{name}" in file.imports:
                 yield from filter(None, map(self._home, self._members.classes.in_file(each).values()))
@@ -85,7 +85,7 @@ class Housing:
         """In the framework and manner of the nearest test of the same module."""
         tree, package = self._index.tree, self._index.symbols(path).package
         before, _, after = self._name_for("*").partition("*")
-        nearest = nearest_first(filter(is_test_path, self._index.paths), path.replace("/main/", "/test/"))
+        nearest = nearest_first(filter(is_test_path, self._index.paths), among_tests(path))
         tests = (each for each in nearest if stem(each).startswith(before) and stem(each).endswith(after))
         for other in islice(tests, _FILES_SEARCHED_FOR_MODEL):
             owner = next(iter(self._members.classes.in_file(other).values()), None)

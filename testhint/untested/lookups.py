@@ -22,8 +22,7 @@ def with_lookups(scenario: Scenario, keys: Sequence[str], relevance: Relevance) 
         (name, f".{each.symbol.name}({key})"): relevance.of(each) / (1 + at)
         for name in scenario.watched
         if name not in scenario.mocks
-        for overloads in home.members.of(variables[name]).methods.values()
-        for each in overloads
+        for each in home.members.of(variables[name]).callees
         if each.owner.path
         and is_instance_method(each)
         and len(each.parameters) == 1

@@ -68,7 +68,7 @@ class Makers:
 
     def _callable_on(self, of: Type) -> list[Callee]:
         """The project's methods that a test may call on a value of this type."""
-        methods = (each for overloads in self._members.of(of).methods.values() for each in overloads)
+        methods = self._members.of(of).callees
         return [
             each for each in methods if each.owner.path and is_instance_method(each) and self.may_call(each)
         ]
@@ -80,11 +80,7 @@ class Makers:
         """Each with its weight."""
         declared = self._classes.find(of.name)
         examples = self.examples.making(of)
-        helpers = (
-            each
-            for overloads in self._members.unqualified(self._home.owner).methods.values()
-            for each in overloads
-        )
+        helpers = self._members.unqualified(self._home.owner).callees
         ways = {Way(code=each): 3 / len(examples) for each in examples}
         ways |= {
             Way(each): 2.0
@@ -115,9 +111,7 @@ class Makers:
                 and self.is_a(field.type, of)
             ):
                 yield Way(code=f"{self._home.name_of(declared.type)}.{field.symbol.name}"), 1
-        makers = [
-            each for overloads in api.methods.values() for each in overloads if not is_instance_method(each)
-        ]
+        makers = [each for each in api.callees if not is_instance_method(each)]
         for inner in self._classes.in_file(declared.path).values() if declared.path else ():
             if (
                 inner is not declared
@@ -158,11 +152,7 @@ class Makers:
                 if other is not declared and self.is_a(other.type, of):
                     yield from self._own_ways(other, of)
                 elif other is not declared:
-                    methods = (
-                        each
-                        for overloads in self._members.of(other.type).methods.values()
-                        for each in overloads
-                    )
+                    methods = self._members.of(other.type).callees
                     yield from (
                         (Way(each), 1 if not other.is_main else 0.5 if declared and declared.path else 0.1)
                         for each in methods
@@ -180,7 +170,7 @@ def is_instance_method(callee: Callee) -> bool:
 
 def open_methods(members: Members, interface: Type) -> list[Callee]:
     """Those that an implementation has to write."""
-    methods = (each for overloads in members.of(interface).methods.values() for each in overloads)
+    methods = members.of(interface).callees
     own = (
         each
         for each in methods

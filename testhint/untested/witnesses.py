@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import chain, zip_longest
 
+from testhint.turns import in_turns
 from testhint.untested.comparison import Comparison, Witness
 from testhint.untested.gaps import Gap
 from testhint.untested.homes import Home
@@ -54,7 +54,7 @@ class Witnesses:
             )
             ways[way].setdefault(frozenset((*now.coverage.probes, blanks, *numbers)), each)
         groups = (_unlike_first(each)[:_MOST_ALIKE] for each in ways.values())
-        return list(filter(None, chain.from_iterable(zip_longest(*groups))))
+        return in_turns(groups)
 
 
 def _unlike_first(by_traits: Mapping[frozenset[object], Witness]) -> list[Witness]:

@@ -39,7 +39,7 @@ class Writer:
     def _passing(self, draft: Draft) -> Draft | None:
         draft = replace(draft, imports=imports_of(self._home, draft))
         [outcome] = self._lab.run(self._scenario, [draft])
-        if any("unreported exception" in each.message for each in outcome.diagnostics):
+        if outcome.lacks_throws_clause:
             draft = replace(draft.throwing(), imports=draft.imports)
             [outcome] = self._lab.run(self._scenario, [draft])
         return draft if outcome.status == "passes" else None

@@ -15,6 +15,7 @@ from testhint.flags.related import test_classes
 from testhint.flags.scoring import FixRanker
 from testhint.index.index import is_test_path, nearest_first
 from testhint.index.source import Source
+from testhint.index.testcases import among_tests
 from testhint.judge.judge import Judge
 from testhint.judge.trials import TestId, Trial
 from testhint.problem import Problem
@@ -94,7 +95,7 @@ def _cases(project: Project, prefix: str, seed: int) -> Iterator[_Case]:
         for source, span, bugs in planted_bugs(project, prefix, seed):
             if not (bug := _one_that_compiles(judge, source, bugs, chance)):
                 continue
-            order = nearest_first(suite, source.path.replace("/main/", "/test/"))
+            order = nearest_first(suite, among_tests(source.path))
             tests = tuple(test for path in order for test in suite[path])
             trial = Trial({source.path: bug.planted_in(source)}, tests, stop_at_failure=True)
             if judge.run(trial).status == "fails":

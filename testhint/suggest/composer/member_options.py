@@ -83,7 +83,7 @@ class MemberOptions:
             Option("field", (".", each.symbol.name), each.type, [1 / (1 + at), 0, each.owner.is_main])
             for at, each in enumerate(filter(is_offered, api.fields.values()))
         ]
-        methods = [each for overloads in api.methods.values() for each in overloads if is_offered(each)]
+        methods = [each for each in api.callees if is_offered(each)]
         return [
             *self._methods(methods, of, (".",)),
             *nlargest(_MOST_FIELDS, fields, key=lambda each: self._interest(each.key)),
