@@ -190,7 +190,7 @@ class _Check:
         untested.search(run, doubts, [ways[0].test for ways in unfinished])
         hunt.explain(hunt.run_files(further))
         untested.report(run, [each.path for each in related if memory.may_run(each)])
-        memory.learn(run)
+        memory.learn(run, untested.paths)
         self._flag_doubts(targets, run)
 
     def _from_source_alone(self, targets: Sequence[Target]) -> None:

@@ -28,7 +28,7 @@ _DEPTH = 5
 class Harm:
     def __init__(self, members: Members) -> None:
         self._members = members
-        self._known: dict[tuple[str | None, object], bool] = {}
+        self._known: dict[tuple[str | None, object, int], bool] = {}
 
     def may_come_of(self, scopes: Iterable[Scope], depth: int = _DEPTH) -> bool:
         return any(
@@ -42,11 +42,13 @@ class Harm:
         return any(self._of_callee(each, depth) for each in callees)
 
     def _of_callee(self, callee: Callee, depth: int) -> bool:
-        key = callee.owner.path, callee.symbol.span
-        if key not in self._known and depth and callee.owner.path:
-            self._known[key] = False
-            if body := scope_of(self._members, callee):
-                self._known[key] = _sets_static_field(body) or self.may_come_of([body], depth - 1)
+        """A method that looked harmless from afar may not be so with more depth left."""
+        key = callee.owner.path, callee.symbol.span, depth
+        if key not in self._known and depth:
+            body = scope_of(self._members, callee)
+            self._known[key] = body is not None and (
+                _sets_static_field(body) or self.may_come_of([body], depth - 1)
+            )
         return self._known.get(key, False)
 
 

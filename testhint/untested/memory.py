@@ -35,8 +35,10 @@ class CoverageMemory:
     def may_run(self, related: RelatedFile) -> bool:
         return self._runs(related) is not False
 
-    def learn(self, run: TestRun) -> None:
-        for path, known in self._known.items():
+    def learn(self, run: TestRun, measured: Iterable[str]) -> None:
+        """Of a file that was not measured, a run shows nothing."""
+        for path in measured:
+            known = self._known[path]
             running = {
                 test.path
                 for test, result in run.results.items()

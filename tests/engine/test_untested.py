@@ -103,7 +103,9 @@ def test_coverage_orders_the_next_commits_tests():
         test = TestId(path_of(name), name, "test")
         run.results[test] = TestResult(test, "passes", coverage=Coverage(frozenset(lines)))
         run.files_run_whole.add(test.path)
-    CoverageMemory(index, [cart]).learn(run)
+    CoverageMemory(index, [cart]).learn(run, [])
+    assert CoverageMemory(index, [cart]).may_run(RelatedFile(path_of("ATest"), cart, 1))
+    CoverageMemory(index, [cart]).learn(run, [cart])
     memory = CoverageMemory(index, [cart])
     ordered = memory.ordered([RelatedFile(path_of(name), cart, 1) for name in ("ATest", "BTest", "CTest")])
     assert [each.path for each in ordered] == list(map(path_of, ("CTest", "DTest", "BTest", "ATest")))
@@ -135,3 +137,14 @@ def test_a_pattern_in_the_code_gives_strings_that_match(written, pattern):
 def test_values_are_said_in_words():
     said = [in_words(each) for each in ("ACTUAL", "12L", "0", '"%"', '"two words"', "1.5")]
     assert said == [("actual",), ("12",), ("zero",), ("percent", "sign"), ("two", "words"), ()]
+
+
+def test_harm_is_seen_in_a_method_that_was_first_met_from_afar():
+    calls = "".join(f"static void step{each}() {{ step{each + 1}(); }}" for each in range(5))
+    members = project(
+        Cart=f"class Cart {{ {calls} static void step5() {{ System.exit(1); }} }}",
+        CartTest="class CartTest { void far() { Cart.step0(); } void near() { Cart.step4(); } }",
+    )
+    harm = Harm(members)
+    harm.may_come_of([method(members, "CartTest", "far")])
+    assert harm.may_come_of([method(members, "CartTest", "near")])
