@@ -18,7 +18,6 @@ from testhint.index.index import stem
 from testhint.index.silence import is_generated
 from testhint.index.testcases import id_of, subject_name, tests_in
 from testhint.judge.judge import Judge
-from testhint.ledger import Ledger
 from testhint.problem import Problem
 from testhint.project import Project
 from testhint.suggest.confirmation import Bench
@@ -35,17 +34,15 @@ _SHARE_FOR_NEW_TESTS = 0.6
 
 
 def check(project: Project, changes: Changes, shard: tuple[int, int] = (1, 1)) -> Report:
-    started, ledger = time.monotonic(), Ledger(project.settings.disable)
-    targets, paths = _open_targets(project, changes, ledger, shard)
+    started, ledger = time.monotonic(), project.ledger
+    targets, paths = _open_targets(project, changes, shard)
     if targets:
-        _Check(project, changes, ledger, targets).run()
-    for omission in project.omissions:
-        ledger.skip(".", omission)
+        _Check(project, changes, targets).run()
     return Report(
         findings=ledger.findings,
         files=ledger.verdicts(paths),
         skipped=ledger.skipped,
-        notes=(*ledger.notes, *project.notes),
+        notes=tuple(ledger.notes),
         commit=changes.commit,
         shard=shard,
         provider=project.runtime.provider,
@@ -54,7 +51,7 @@ def check(project: Project, changes: Changes, shard: tuple[int, int] = (1, 1)) -
 
 
 def _open_targets(
-    project: Project, changes: Changes, ledger: Ledger, shard: tuple[int, int]
+    project: Project, changes: Changes, shard: tuple[int, int]
 ) -> tuple[list[Target], list[str]]:
     """Also gives every path that gets a verdict."""
 
@@ -77,15 +74,15 @@ def _open_targets(
         if not is_generated(target.source):
             targets.append(target)
     for path, reason in unreadable.items():
-        ledger.skip(path, reason)
+        project.ledger.skip(path, reason)
     return targets, [*unreadable, *(target.path for target in targets)]
 
 
 class _Check:
-    def __init__(self, project: Project, changes: Changes, ledger: Ledger, targets: Sequence[Target]) -> None:
+    def __init__(self, project: Project, changes: Changes, targets: Sequence[Target]) -> None:
         self._project = project
         self._changes = changes
-        self._ledger = ledger
+        self._ledger = project.ledger
         self._targets = targets
         self._ranker = FixRanker(project.runtime, is_audit=project.settings.sensitivity == "high")
         self._fixes: dict[str, list[Fix]] = {}
@@ -108,9 +105,7 @@ class _Check:
             self._prepare_suggestions()
             buildable = [each for each in self._targets if self._is_available(judge, each)]
             fixes = [fix for each in buildable for fix in self._fixes[each.path]]
-            sound = (
-                check_compilation(self._project, self._ledger, judge, buildable, fixes) if buildable else []
-            )
+            sound = check_compilation(self._project, judge, buildable, fixes) if buildable else []
             self._with_build(
                 judge,
                 memory,
@@ -164,10 +159,10 @@ class _Check:
         self, judge: Judge, memory: CoverageMemory, targets: Sequence[Target], related: Sequence[RelatedFile]
     ) -> None:
         project, earlier = self._project, self._earlier(judge)
-        untested = UntestedChanges(project, self._ledger, targets, earlier)
+        untested = UntestedChanges(project, targets, earlier)
         run = TestRun(judge, earlier, untested.paths)
         fixes = [fix for each in targets for fix in self._fixes[each.path]]
-        hunt = FailureHunt(project, self._ledger, run, targets, fixes)
+        hunt = FailureHunt(project, run, targets, fixes)
         unfinished = self._unfinished_in(targets)
         hunt.unfinished = {id_of(ways[0].test) for ways in unfinished if ways[0].sign == NOT_IMPLEMENTED}
         nearest = [each for each in related if each.distance == 0]
@@ -175,7 +170,7 @@ class _Check:
         # A fix must break no other test, so those of its own class run before it is sought.
         hunt.explain(failures + hunt.run_files(nearest) if failures else [])
         for ways in unfinished:
-            finish_test(project, self._ledger, ways, Bench(judge, project.budget, ways[0].test, hunt.mended))
+            finish_test(project, ways, Bench(judge, project.budget, ways[0].test, hunt.mended))
         hunt.explain([] if failures else hunt.run_files(nearest))
         if project.is_hook and project.settings.fail_on != "never" and self._ledger.has_error:
             self._ledger.skip(".", "remoter tests and untested changes were left for the mended commit")
@@ -198,13 +193,13 @@ class _Check:
             check_syntax(self._ledger, target, is_compiled=False)
         self._flag_doubts(targets, None)
         for ways in self._unfinished_in(targets):
-            finish_test(self._project, self._ledger, ways, None)
+            finish_test(self._project, ways, None)
 
     def _flag_doubts(self, targets: Sequence[Target], run: TestRun | None) -> None:
         for target in targets:
             if run:
                 check_syntax(self._ledger, target, is_compiled=True)
-            flag_doubts(self._project, self._ledger, target.source, self._doubts(target, run), run)
+            flag_doubts(self._project, target.source, self._doubts(target, run), run)
 
     def _doubts(self, target: Target, run: TestRun | None) -> list[Fix]:
         limits, is_audit = self._ranker.thresholds, self._project.settings.sensitivity == "high"

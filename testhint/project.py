@@ -1,7 +1,7 @@
 """Everything that the stages share while they work on one tree."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from testhint.index.members import Members
 from testhint.index.store import open_store
 from testhint.judge.encoding import source_encoding
 from testhint.judge.judge import Judge
+from testhint.ledger import Ledger
 from testhint.problem import Problem
 from testhint.progress import Progress, silent
 from testhint.runtime.guests import guest_folder
@@ -35,12 +36,14 @@ class Project:
     """False in the hook."""
     gpu_model: str | None = None
     """Also proposes where CUDA works and no model is named, if it can be had."""
-    omissions: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
     @property
     def is_hook(self) -> bool:
         return not self.wait_for_setup
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.settings.disable)
 
     @cached_property
     def index(self) -> Index:
@@ -73,10 +76,10 @@ class Project:
                 return Guest(self.members, self.runtime, folder, lambda: self.budget.spent)
         except Problem as problem:
             if not self.settings.model:
-                self.notes.append(f"{name}, the default on a GPU, was left out: {problem}")
+                self.ledger.note(f"{name}, the default on a GPU, was left out: {problem}")
             elif self.is_hook:
                 # A teammate who lacks the model must still be able to commit.
-                self.omissions.append(f"only the bundled model proposed, since {problem}")
+                self.ledger.skip(".", f"only the bundled model proposed, since {problem}")
             else:
                 raise
             return None

@@ -22,21 +22,21 @@ _MOST_REPAIRS = 10
 
 
 def check_compilation(
-    project: Project, ledger: Ledger, judge: Judge, targets: Sequence[Target], fixes: Sequence[Fix]
+    project: Project, judge: Judge, targets: Sequence[Target], fixes: Sequence[Fix]
 ) -> list[Target]:
     """Gives the targets that the build can go on to judge."""
     project.progress("Compiling")
     outcome = judge.run(Trial())
     if outcome.status == "skipped":
         for target in targets:
-            ledger.skip(target.path, outcome.reason)
+            project.ledger.skip(target.path, outcome.reason)
         return []
     sound = []
     for target in targets:
         own = [each for each in outcome.diagnostics if each.path == target.path]
         on_changed_lines = {each.line: each for each in reversed(own) if each.line in target.touched}
         for line in sorted(on_changed_lines)[: 1 if target.source.root.has_error else _MOST_IN_FILE]:
-            ledger.add(
+            project.ledger.add(
                 _explained(project, judge, target.source, on_changed_lines[line], outcome.diagnostics, fixes)
             )
         module = module_of(project.tree, target.path)
@@ -51,7 +51,7 @@ def check_compilation(
         if obstacles:
             first = obstacles[0]
             cause = f"{first.path}:{first.line}: {_headline(first)}"
-            ledger.skip(
+            project.ledger.skip(
                 target.path, f"the build does not compile ({cause}). Mend that to have its tests run."
             )
         else:

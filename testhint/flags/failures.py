@@ -13,7 +13,6 @@ from testhint.flags.tracing import History, Trace, Tracer, is_hang
 from testhint.flags.updating import first_that_passes, likelier_names, new_expectations
 from testhint.index.testcases import id_of, is_disabled, tests_in
 from testhint.judge.trials import Outcome, TestId, TestResult, Trial
-from testhint.ledger import Ledger
 from testhint.project import Project
 from testhint.suggest.confirmation import Bench
 from testhint.targets import Target
@@ -33,13 +32,12 @@ class FailureHunt:
     def __init__(
         self,
         project: Project,
-        ledger: Ledger,
         run: TestRun,
         targets: Sequence[Target],
         fixes: Sequence[Fix],
     ) -> None:
         self._project = project
-        self._ledger = ledger
+        self._ledger = project.ledger
         self._run = run
         self._fixes = fixes
         self._findings = FailureFindings(project, targets)

@@ -7,7 +7,7 @@ from testhint.flags.fixes import Fix
 from testhint.flags.testrun import TestRun
 from testhint.flags.wording import action, doubt, edit_of, reason
 from testhint.index.source import Source
-from testhint.ledger import Ledger, finding_at
+from testhint.ledger import finding_at
 from testhint.project import Project
 
 
@@ -19,20 +19,18 @@ def strongest_per_line(source: Source, fixes: Iterable[Fix], threshold: float) -
             yield fix
 
 
-def flag_doubts(
-    project: Project, ledger: Ledger, source: Source, doubts: Iterable[Fix], run: TestRun | None
-) -> None:
+def flag_doubts(project: Project, source: Source, doubts: Iterable[Fix], run: TestRun | None) -> None:
     """With a run, a flag stands only if its fix compiles and breaks no test that passed."""
     for fix in doubts:
-        if ledger.has_finding_on(source.path, source.line_of(fix.start)):
+        if project.ledger.has_finding_on(source.path, source.line_of(fix.start)):
             continue
         if not run:
-            ledger.add(_finding(source, fix, "unchecked", ""))
+            project.ledger.add(_finding(source, fix, "unchecked", ""))
             continue
         project.progress(f"Trying a fix in {source.path}")
         outcome = run.keeps_passing({source.path: fix.applied_to(source)})
         if outcome.status == "passes":
-            ledger.add(
+            project.ledger.add(
                 _finding(
                     source,
                     fix,
@@ -41,9 +39,9 @@ def flag_doubts(
                 )
             )
         elif outcome.status == "compiles" and not run.passing:
-            ledger.add(_finding(source, fix, "compiles", "the fix compiles; no related test was run"))
+            project.ledger.add(_finding(source, fix, "compiles", "the fix compiles; no related test was run"))
         elif outcome.status in ("skipped", "compiles"):
-            ledger.skip(
+            project.ledger.skip(
                 source.path,
                 f"a doubt on line {source.line_of(fix.start)} was not confirmed: {outcome.reason}",
             )

@@ -20,17 +20,17 @@ from testhint.suggest.draft import Draft
 from testhint.suggest.faults import faults_of, is_plain
 from testhint.suggest.queries import asked_by, constants_of, likely_queries, other_inputs
 from testhint.suggest.rendering import render
+from testhint.suggest.scenarios.expectations import Check, Expectations
+from testhint.suggest.scenarios.homes import Home
+from testhint.suggest.scenarios.housing import Housing
+from testhint.suggest.scenarios.lab import Lab
+from testhint.suggest.scenarios.lookups import with_lookups
+from testhint.suggest.scenarios.readings import BLANKS, INTERACTION, Part, Reading
+from testhint.suggest.scenarios.relevance import Relevance, likeness_to
+from testhint.suggest.scenarios.scenario import Scenario
+from testhint.suggest.scenarios.subject import Subject
 from testhint.suggest.worth import only_asks_for_null
 from testhint.turns import in_turns
-from testhint.untested.expectations import Check, Expectations
-from testhint.untested.homes import Home
-from testhint.untested.housing import Housing
-from testhint.untested.lab import Lab
-from testhint.untested.lookups import with_lookups
-from testhint.untested.readings import BLANKS, INTERACTION, Part, Reading
-from testhint.untested.relevance import Relevance, likeness_to
-from testhint.untested.scenario import Scenario
-from testhint.untested.subjects import Subject
 
 _MOST_METHODS = 60
 _MOST_FILES = 8

@@ -7,7 +7,7 @@ from testhint.edits import edit_between
 from testhint.findings import Edit, Finding
 from testhint.index.source import Source
 from testhint.index.tokens import lex_with_offsets
-from testhint.ledger import Ledger, finding_at
+from testhint.ledger import finding_at
 from testhint.project import Project
 from testhint.suggest.assertions import read_value_check
 from testhint.suggest.completion import Completer, Completion, text_with
@@ -21,30 +21,32 @@ from testhint.suggest.unfinished import Unfinished
 _LIKELY = 0.5
 
 
-def finish_test(project: Project, ledger: Ledger, ways: Sequence[Unfinished], bench: Bench | None) -> None:
+def finish_test(project: Project, ways: Sequence[Unfinished], bench: Bench | None) -> None:
     """`ways` are those of one test."""
     test = ways[0].test
     if project.budget.spent:
-        ledger.skip(test.source.path, f"{project.budget.reason} before {test.name} was finished")
+        project.ledger.skip(test.source.path, f"{project.budget.reason} before {test.name} was finished")
         return
     project.progress(f"Finishing {test.name}")
     if bench and (baseline := bench.run([ways[-1].draft])[0]).status not in ("passes", "compiles"):
         why = baseline.reason if baseline.status == "skipped" else "it does not pass as far as it goes"
-        ledger.skip(test.source.path, f"{test.name} {ways[0].sign}, and was not finished: {why}")
+        project.ledger.skip(test.source.path, f"{test.name} {ways[0].sign}, and was not finished: {why}")
         return
     for way in ways:
         if (bench or not way.needs_proof) and (
             completion := Completer(project.proposer, way, bench).complete()
         ):
-            ledger.add(_finding(completion, bench))
+            project.ledger.add(_finding(completion, bench))
             return
     if bench and (bench.trouble or baseline.reason):
-        ledger.skip(
+        project.ledger.skip(
             test.source.path,
             f"{test.name} {ways[0].sign}, and was not finished: {bench.trouble or baseline.reason}",
         )
     elif not ways[0].needs_proof:
-        ledger.skip(test.source.path, f"{test.name} {ways[0].sign}, but no ending that was tried holds")
+        project.ledger.skip(
+            test.source.path, f"{test.name} {ways[0].sign}, but no ending that was tried holds"
+        )
 
 
 def _finding(completion: Completion, bench: Bench | None) -> Finding:

@@ -12,10 +12,10 @@ from testhint.suggest.assertions import argument_spans, read_value_check
 from testhint.suggest.checks import reads_as_check
 from testhint.suggest.draft import Draft
 from testhint.suggest.rendering import render
+from testhint.suggest.scenarios.constants import Constants
+from testhint.suggest.scenarios.harm import Harm
+from testhint.suggest.scenarios.subject import Subject
 from testhint.suggest.worth import only_asks_for_null
-from testhint.untested.constants import Constants
-from testhint.untested.harm import Harm
-from testhint.untested.subjects import Subject
 
 _MOST_LIKELY = 10
 _MOST_OTHER_INPUTS = 24

@@ -6,13 +6,13 @@ from itertools import islice
 from random import Random
 
 from testhint.project import Project
-from testhint.untested.chance import pick
-from testhint.untested.harm import Harm
-from testhint.untested.homes import Home
+from testhint.suggest.scenarios.chance import pick
+from testhint.suggest.scenarios.harm import Harm
+from testhint.suggest.scenarios.homes import Home
+from testhint.suggest.scenarios.scenario import Scenario
+from testhint.suggest.scenarios.subject import Subject
 from testhint.untested.proposals import proposed_for
-from testhint.untested.scenario import Scenario
 from testhint.untested.steering import Steering
-from testhint.untested.subjects import Subject
 
 _ROUND = 24
 """Scenarios, which is one compile."""

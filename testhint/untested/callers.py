@@ -8,8 +8,8 @@ from testhint.index.index import is_test_path, nearest_first
 from testhint.index.members import Callee
 from testhint.index.scope import Scope, scopes_in
 from testhint.index.source import Source
-from testhint.untested.makers import open_methods
-from testhint.untested.subjects import Subject
+from testhint.suggest.scenarios.makers import open_methods
+from testhint.suggest.scenarios.subject import Subject
 
 _FURTHEST = 4
 _MOST_CALLERS = 14

@@ -9,9 +9,9 @@ from tree_sitter import Node
 from testhint.index.scope import CALLS, arguments_of
 from testhint.index.source import Source, parts, walk
 from testhint.index.tokens import is_literal, is_string, lex, words
+from testhint.suggest.scenarios.scenario import Scenario
+from testhint.suggest.scenarios.subject import Subject
 from testhint.untested.comparison import Witness
-from testhint.untested.scenario import Scenario
-from testhint.untested.subjects import Subject
 
 Words = tuple[str, ...]
 _MOST_WORDS = 6

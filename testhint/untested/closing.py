@@ -7,16 +7,16 @@ from math import sqrt
 from testhint.budget import Budget
 from testhint.flags.fixes import Fix
 from testhint.suggest.draft import Draft
+from testhint.suggest.scenarios.homes import Home
+from testhint.suggest.scenarios.lab import Lab
+from testhint.suggest.scenarios.subject import UNDO
 from testhint.turns import in_turns
 from testhint.untested.comparison import Witness
 from testhint.untested.effort import Effort
 from testhint.untested.gaps import Gap, GapFinder
-from testhint.untested.homes import Home
-from testhint.untested.lab import Lab
 from testhint.untested.naming import name_for
 from testhint.untested.plans import Plan, Planner
 from testhint.untested.search import Search
-from testhint.untested.subjects import UNDO
 from testhint.untested.trimming import Trimmer
 from testhint.untested.writing import Writer
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from testhint.flags.fixes import Fix
+from testhint.suggest.scenarios.lab import Lab
+from testhint.suggest.scenarios.readings import Part, Reading
+from testhint.suggest.scenarios.scenario import Scenario
+from testhint.suggest.scenarios.subject import UNDO, Subject
 from testhint.untested.before import Before
-from testhint.untested.lab import Lab
-from testhint.untested.readings import Part, Reading
-from testhint.untested.scenario import Scenario
-from testhint.untested.subjects import UNDO, Subject
 
 _MOST_STEADIED = 10
 

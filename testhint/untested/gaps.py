@@ -8,7 +8,7 @@ from testhint.budget import Budget
 from testhint.flags.fixes import Fix
 from testhint.flags.testrun import TestRun
 from testhint.judge.trials import TestId, TestResult, Trial
-from testhint.untested.subjects import UNDO, Subject
+from testhint.suggest.scenarios.subject import UNDO, Subject
 
 _MOST_TESTS_FOR_FAULT = 30
 _SHARE_KEPT_FOR_SEARCH = 0.85

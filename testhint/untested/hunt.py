@@ -7,19 +7,18 @@ from testhint.flags.fixes import Fix
 from testhint.flags.testrun import TestRun
 from testhint.index.declarations import read_modifiers
 from testhint.judge.trials import Trial
-from testhint.ledger import Ledger
 from testhint.project import Project
+from testhint.suggest.scenarios.housing import Housing
+from testhint.suggest.scenarios.lab import Lab
+from testhint.suggest.scenarios.subject import Subject
 from testhint.untested.before import Before
 from testhint.untested.callers import callers_of
 from testhint.untested.closing import Closer, NewTest
 from testhint.untested.effort import effort_for
 from testhint.untested.gaps import GapFinder
-from testhint.untested.housing import Housing
-from testhint.untested.lab import Lab
 from testhint.untested.reporting import text_with
 from testhint.untested.search import Search
 from testhint.untested.starts import starts_for
-from testhint.untested.subjects import Subject
 
 _MOST_IN_HOOK = 3
 _MOST_NAMED = 5
@@ -29,8 +28,8 @@ _SECONDS_TO_CLOSE = 2.5
 
 
 class GapHunt:
-    def __init__(self, project: Project, ledger: Ledger, run: TestRun, before: Before | None) -> None:
-        self._project, self._ledger, self._run, self._before = project, ledger, run, before
+    def __init__(self, project: Project, run: TestRun, before: Before | None) -> None:
+        self._project, self._ledger, self._run, self._before = project, project.ledger, run, before
         self._budget, self._effort = project.budget, effort_for(project.budget)
         self._finder, self._housing = GapFinder(run, project.budget), Housing(project.members)
         self._lab = Lab(project.members, run.judge)

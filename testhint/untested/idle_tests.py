@@ -7,9 +7,9 @@ from testhint.index.members import Members
 from testhint.index.testcases import id_of, tests_in
 from testhint.judge.trials import Trial
 from testhint.ledger import Ledger
+from testhint.suggest.scenarios.subject import Subject
 from testhint.targets import Target
 from testhint.untested.before import Before
-from testhint.untested.subjects import Subject
 
 
 def note_idle_tests(

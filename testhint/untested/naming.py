@@ -4,12 +4,12 @@ import re
 from itertools import count
 
 from testhint.index.tokens import words
+from testhint.suggest.scenarios.expectations import Check
+from testhint.suggest.scenarios.homes import Home
+from testhint.suggest.scenarios.readings import BLANKS, INTERACTION, SAME_OBJECT
+from testhint.suggest.scenarios.subject import Subject
 from testhint.untested.circumstances import Words, in_words, odd_argument, settings_of
-from testhint.untested.expectations import Check
-from testhint.untested.homes import Home
 from testhint.untested.plans import Plan
-from testhint.untested.readings import BLANKS, INTERACTION, SAME_OBJECT
-from testhint.untested.subjects import Subject
 
 _CONSTRUCTOR = ("constructor",)
 _ACCESSORS = ("get", "is", "has", "can", "as", "to")

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from testhint.flags.fixes import Fix
+from testhint.suggest.scenarios.expectations import Check, Expectations
+from testhint.suggest.scenarios.readings import Reading
+from testhint.suggest.scenarios.relevance import Relevance
 from testhint.untested.comparison import Witness
-from testhint.untested.expectations import Check, Expectations
-from testhint.untested.readings import Reading
-from testhint.untested.relevance import Relevance
 
 _MOST_CHECKS = 3
 _FEEBLE = 0.1

@@ -6,7 +6,7 @@ from dataclasses import replace
 from testhint.suggest.checks import reads_as_check
 from testhint.suggest.proposer import Proposer
 from testhint.suggest.rendering import render
-from testhint.untested.scenario import Scenario
+from testhint.suggest.scenarios.scenario import Scenario
 from testhint.untested.seeds import act_in
 
 _MOST_TAKEN = 6

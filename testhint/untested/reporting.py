@@ -9,8 +9,8 @@ from testhint.index.source import walk
 from testhint.ledger import finding_at
 from testhint.suggest.faults import describe_fault
 from testhint.suggest.layout import with_imports
+from testhint.suggest.scenarios.subject import UNDO
 from testhint.untested.closing import NewTest
-from testhint.untested.subjects import UNDO
 
 
 def text_with(tests: Sequence[NewTest], *, has_imports: bool = True) -> str:

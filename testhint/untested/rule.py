@@ -7,12 +7,12 @@ from testhint.flags.testrun import TestRun
 from testhint.index.scope import Scope
 from testhint.index.testcases import id_of
 from testhint.judge.trials import TestId, Trial
-from testhint.ledger import Ledger
 from testhint.project import Project
+from testhint.suggest.scenarios.subject import Subject
 from testhint.targets import Target
 from testhint.untested.before import Before
 from testhint.untested.idle_tests import note_idle_tests
-from testhint.untested.subjects import Subject, subjects_of
+from testhint.untested.subjects import subjects_of
 
 if TYPE_CHECKING:
     from testhint.untested.closing import NewTest
@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 
 class UntestedChanges:
     def __init__(
-        self, project: Project, ledger: Ledger, targets: Sequence[Target], earlier: Mapping[str, str] | None
+        self, project: Project, targets: Sequence[Target], earlier: Mapping[str, str] | None
     ) -> None:
         """`earlier` is the changed files as they were, or None where whole files are checked."""
-        self._project, self._ledger, self._targets = project, ledger, targets
-        main = [each for each in targets if not each.is_test and "untested-change" in ledger.enabled]
+        self._project, self._ledger, self._targets = project, project.ledger, targets
+        main = [each for each in targets if not each.is_test and "untested-change" in project.ledger.enabled]
         self._before = Before(project.index, earlier) if earlier is not None and main else None
         self._subjects = [
             subject for each in main for subject in subjects_of(project.members, each, self._before)
@@ -57,7 +57,7 @@ class UntestedChanges:
                 note_idle_tests(
                     self._project.members, self._ledger, run, self._targets, subjects, self._before
                 )
-            self._found = GapHunt(self._project, self._ledger, run, self._before).run(subjects)
+            self._found = GapHunt(self._project, run, self._before).run(subjects)
             self._known_tests = set(run.results)
 
     def report(self, run: TestRun, related: Collection[str]) -> None:

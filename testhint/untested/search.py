@@ -5,22 +5,22 @@ from random import Random
 
 from testhint.judge.trials import LineRun
 from testhint.project import Project
+from testhint.suggest.scenarios.constants import Constants
+from testhint.suggest.scenarios.homes import Home
+from testhint.suggest.scenarios.lab import Lab
+from testhint.suggest.scenarios.lookups import with_lookups
+from testhint.suggest.scenarios.makers import Makers
+from testhint.suggest.scenarios.readings import Reading
+from testhint.suggest.scenarios.relevance import Relevance
+from testhint.suggest.scenarios.scenario import Scenario
+from testhint.suggest.scenarios.subject import UNDO
 from testhint.untested.before import Before
 from testhint.untested.breeding import Breeder, Parent
 from testhint.untested.callers import Caller
 from testhint.untested.comparison import Comparison, Witness
-from testhint.untested.constants import Constants
 from testhint.untested.gaps import Gap
-from testhint.untested.homes import Home
-from testhint.untested.lab import Lab
-from testhint.untested.lookups import with_lookups
-from testhint.untested.makers import Makers
-from testhint.untested.readings import Reading
-from testhint.untested.relevance import Relevance
-from testhint.untested.scenario import Scenario
 from testhint.untested.sketch import Kit
 from testhint.untested.steering import Steering
-from testhint.untested.subjects import UNDO
 from testhint.untested.witnesses import Witnesses
 
 _PROMISE_OF_WITNESS = 40

@@ -12,8 +12,8 @@ from testhint.index.tokens import count_variable, lex
 from testhint.judge.trials import TestId
 from testhint.suggest.adaptation import declared_name
 from testhint.suggest.checks import reads_as_check
-from testhint.untested.homes import Home
-from testhint.untested.scenario import Scenario
+from testhint.suggest.scenarios.homes import Home
+from testhint.suggest.scenarios.scenario import Scenario
 
 _MOST_STEPS = 14
 _ACTS_OF_A_TEST = 2

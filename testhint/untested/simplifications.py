@@ -14,11 +14,11 @@ from testhint.index.source import walk
 from testhint.index.symbols import STRING
 from testhint.index.tokens import count_variable, is_string, lex
 from testhint.suggest.adaptation import declared_name
-from testhint.untested.constants import EXAMPLES_BY_NAME, plain_string
-from testhint.untested.homes import Home
-from testhint.untested.jdk_values import TEMPLATES
-from testhint.untested.scenario import Scenario
-from testhint.untested.subjects import Subject
+from testhint.suggest.scenarios.constants import EXAMPLES_BY_NAME, plain_string
+from testhint.suggest.scenarios.homes import Home
+from testhint.suggest.scenarios.jdk_values import TEMPLATES
+from testhint.suggest.scenarios.scenario import Scenario
+from testhint.suggest.scenarios.subject import Subject
 
 _MOST_PIECES_CUT = 9
 """A longer string has a form, such as that of an address, which cutting would only spoil."""

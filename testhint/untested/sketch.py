@@ -7,13 +7,13 @@ from random import Random
 from testhint.index.members import Callee, boxed, is_primitive
 from testhint.index.symbols import OBJECT, STRING, VOID, Type
 from testhint.index.tokens import KEYWORDS, is_string, words
-from testhint.untested.bounds import closed, closed_callee
-from testhint.untested.chance import pick
-from testhint.untested.constants import Constants
-from testhint.untested.jdk_values import TEMPLATES
-from testhint.untested.makers import Makers, Way, is_instance_method, made_by, open_methods
-from testhint.untested.relevance import Relevance
-from testhint.untested.scenario import Scenario, has_state
+from testhint.suggest.scenarios.bounds import closed, closed_callee
+from testhint.suggest.scenarios.chance import pick
+from testhint.suggest.scenarios.constants import Constants
+from testhint.suggest.scenarios.jdk_values import TEMPLATES
+from testhint.suggest.scenarios.makers import Makers, Way, is_instance_method, made_by, open_methods
+from testhint.suggest.scenarios.relevance import Relevance
+from testhint.suggest.scenarios.scenario import Scenario, has_state
 
 _DEEPEST = 3
 _SLOT = re.compile(r"\$(\w+)")

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from testhint.index.scope import Scope
 from testhint.judge.trials import TestId
+from testhint.suggest.scenarios.homes import Home
+from testhint.suggest.scenarios.housing import Housing
+from testhint.suggest.scenarios.scenario import Scenario
 from testhint.untested.callers import Caller
 from testhint.untested.gaps import Gap, GapFinder
-from testhint.untested.homes import Home
-from testhint.untested.housing import Housing
-from testhint.untested.scenario import Scenario
 from testhint.untested.seeds import may_be_extended, own_tests, scope_of_test, seeds_from
 
 _MOST_OTHER_HOMES = 2

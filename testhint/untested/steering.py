@@ -10,10 +10,10 @@ from testhint.index.scope import CALLS, arguments_of
 from testhint.index.source import walk
 from testhint.index.symbols import BOOLEAN, STRING, UNKNOWN, VOID, Type
 from testhint.index.tokens import words
+from testhint.suggest.scenarios.chance import pick
+from testhint.suggest.scenarios.makers import is_instance_method
+from testhint.suggest.scenarios.scenario import Scenario, has_state
 from testhint.untested.callers import Caller
-from testhint.untested.chance import pick
-from testhint.untested.makers import is_instance_method
-from testhint.untested.scenario import Scenario, has_state
 from testhint.untested.sketch import Kit, NoValue, Sketch
 from testhint.untested.stubs import with_stub
 

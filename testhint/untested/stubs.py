@@ -9,7 +9,7 @@ from testhint.index.scope import CALLS, Scope, arguments_of
 from testhint.index.source import parts
 from testhint.index.symbols import BOOLEAN, STRING, UNKNOWN, VOID, Type
 from testhint.index.tokens import words
-from testhint.untested.scenario import Scenario
+from testhint.suggest.scenarios.scenario import Scenario
 from testhint.untested.sketch import Kit, Sketch
 
 _CONDITIONS = ("if_statement", "while_statement", "unary_expression")

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from testhint.suggest.scenarios.expectations import Expectations
+from testhint.suggest.scenarios.lab import Lab
+from testhint.suggest.scenarios.readings import Reading
+from testhint.suggest.scenarios.relevance import Relevance
+from testhint.suggest.scenarios.scenario import Scenario
+from testhint.suggest.scenarios.subject import Subject
 from testhint.untested.comparison import Witness
-from testhint.untested.expectations import Expectations
-from testhint.untested.lab import Lab
 from testhint.untested.plans import Plan
-from testhint.untested.readings import Reading
-from testhint.untested.relevance import Relevance
-from testhint.untested.scenario import Scenario
 from testhint.untested.simplifications import Simplification, applied, compatible, simplifications_of
-from testhint.untested.subjects import Subject
 
 _MOST_AT_ONCE = 24
 

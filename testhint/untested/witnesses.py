@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from testhint.suggest.scenarios.homes import Home
+from testhint.suggest.scenarios.readings import BLANKS
 from testhint.turns import in_turns
 from testhint.untested.comparison import Comparison, Witness
 from testhint.untested.gaps import Gap
-from testhint.untested.homes import Home
-from testhint.untested.readings import BLANKS
 
 _MOST_ALIKE = 7
 

@@ -10,8 +10,8 @@ from testhint.index.tokens import count_variable, lex
 from testhint.suggest.adaptation import declared_name
 from testhint.suggest.draft import Draft
 from testhint.suggest.rendering import render
-from testhint.untested.expectations import Check
-from testhint.untested.lab import Lab, imports_of
+from testhint.suggest.scenarios.expectations import Check
+from testhint.suggest.scenarios.lab import Lab, imports_of
 from testhint.untested.plans import Plan
 
 _LONGEST_INLINE = 75

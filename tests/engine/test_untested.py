@@ -7,13 +7,13 @@ from testhint.flags.related import RelatedFile
 from testhint.flags.testrun import TestRun
 from testhint.index.symbols import Type
 from testhint.judge.trials import Coverage, TestId, TestResult
+from testhint.suggest.scenarios.harm import Harm
+from testhint.suggest.scenarios.housing import Housing
+from testhint.suggest.scenarios.patterns import samples_of
 from testhint.targets import Target
 from testhint.untested.before import Before
 from testhint.untested.circumstances import in_words
-from testhint.untested.harm import Harm
-from testhint.untested.housing import Housing
 from testhint.untested.memory import CoverageMemory
-from testhint.untested.patterns import samples_of
 from testhint.untested.seeds import seeds_from
 from testhint.untested.subjects import subjects_of
 from tests.sources import JUNIT, method, path_of, project

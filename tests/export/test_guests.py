@@ -82,8 +82,8 @@ def test_a_model_that_cannot_be_had_is_a_note_unless_it_was_named(monkeypatch):
     monkeypatch.setenv("TESTHINT_EXPORTER", shlex.join(refusal))
     by_default = project_with("some/model", has_cuda=True)
 
-    assert (by_default.guest, by_default.omissions) == (None, [])
-    assert by_default.notes == [
+    assert (by_default.guest, by_default.ledger.skipped) == (None, ())
+    assert by_default.ledger.notes == [
         "some/model, the default on a GPU, was left out: the hub is down. Try later. Or do without this model."
     ]
     with pytest.raises(UsageProblem, match="the hub is down"):

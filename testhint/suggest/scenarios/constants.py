@@ -16,10 +16,10 @@ from testhint.index.source import walk
 from testhint.index.symbols import STRING, Type
 from testhint.index.tokens import is_literal, is_number, is_string, lex, words
 from testhint.suggest.faults import is_dull
-from testhint.untested.chance import pick
-from testhint.untested.homes import Home
-from testhint.untested.patterns import samples_of
-from testhint.untested.subjects import UNDO, Subject
+from testhint.suggest.scenarios.chance import pick
+from testhint.suggest.scenarios.homes import Home
+from testhint.suggest.scenarios.patterns import samples_of
+from testhint.suggest.scenarios.subject import UNDO, Subject
 
 _LONGEST = 70
 _LONGEST_DEFINITION = 800

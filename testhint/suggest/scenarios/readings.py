@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from testhint.judge.trials import Coverage, Failure, Observation
-from testhint.untested.subjects import Subject
+from testhint.suggest.scenarios.subject import Subject
 
 BLANKS = ("null", "false", "0", "0L", "0.0", '""')
 INTERACTION = "!"

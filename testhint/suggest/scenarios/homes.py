@@ -18,10 +18,10 @@ from testhint.judge.trials import TestId
 from testhint.suggest.draft import Draft
 from testhint.suggest.imports import ImportFinder
 from testhint.suggest.layout import indent_inside, with_imports
+from testhint.suggest.scenarios.bounds import closed
+from testhint.suggest.scenarios.fixtures import Fixtures
+from testhint.suggest.scenarios.harm import Harm
 from testhint.suggest.style import Style, style_of
-from testhint.untested.bounds import closed
-from testhint.untested.fixtures import Fixtures
-from testhint.untested.harm import Harm
 
 PROBE_NAME = "testhintProbe"
 """It begins with "test", as JUnit 3 requires."""

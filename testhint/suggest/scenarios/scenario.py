@@ -16,8 +16,8 @@ from testhint.index.tokens import count_variable, is_string, lex
 from testhint.suggest.adaptation import declared_name
 from testhint.suggest.checks import reads_as_check
 from testhint.suggest.draft import Draft
+from testhint.suggest.scenarios.homes import Home
 from testhint.suggest.style import Style, style_of
-from testhint.untested.homes import Home
 
 _MOST_WATCHED = 5
 

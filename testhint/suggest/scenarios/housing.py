@@ -15,7 +15,7 @@ from testhint.index.source import COMMENTS, Source, parts
 from testhint.index.testcases import among_tests, method_of, tests_in, usual_test_names
 from testhint.judge.maven.poms import module_of
 from testhint.judge.trials import TestId
-from testhint.untested.homes import Home
+from testhint.suggest.scenarios.homes import Home
 
 _FILES_SEARCHED_FOR_MODEL = 30
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from testhint.index.members import is_visible
 from testhint.index.symbols import STRING, VOID
 from testhint.index.tokens import is_string, words
-from testhint.untested.makers import is_instance_method
-from testhint.untested.relevance import Relevance
-from testhint.untested.scenario import Scenario
+from testhint.suggest.scenarios.makers import is_instance_method
+from testhint.suggest.scenarios.relevance import Relevance
+from testhint.suggest.scenarios.scenario import Scenario
 
 _MOST_LOOKUPS = 6
 _ASKING = ("get", "has", "contains", "find")

@@ -13,10 +13,10 @@ from testhint.index.symbols import UNKNOWN, Type
 from testhint.index.tokens import is_string, lex
 from testhint.judge.trials import Observation
 from testhint.suggest.assertions import read_value_check
+from testhint.suggest.scenarios.readings import BLANKS, INTERACTION, SAME_OBJECT, Part, Reading, content
+from testhint.suggest.scenarios.scenario import Scenario
 from testhint.suggest.stability import Origin
 from testhint.suggest.values import pinned
-from testhint.untested.readings import BLANKS, INTERACTION, SAME_OBJECT, Part, Reading, content
-from testhint.untested.scenario import Scenario
 
 _MOST_PARTS = 25
 _LONGEST_FRAGMENT = 70

@@ -10,7 +10,7 @@ from testhint.index.symbols import Type
 from testhint.index.tokens import is_name
 from testhint.suggest.assertions import argument_spans
 from testhint.suggest.rendering import render
-from testhint.untested.homes import Home
+from testhint.suggest.scenarios.homes import Home
 
 _MOST_TESTS_SEARCHED = 4
 _MOST_EXAMPLES = 8

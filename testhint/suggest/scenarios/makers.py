@@ -9,8 +9,8 @@ from testhint.index.classes import Declared
 from testhint.index.index import nearest_first
 from testhint.index.members import Callee, Members, is_visible
 from testhint.index.symbols import UNKNOWN, Type
-from testhint.untested.examples import Examples
-from testhint.untested.homes import Home
+from testhint.suggest.scenarios.examples import Examples
+from testhint.suggest.scenarios.homes import Home
 
 _MOST_FILES_SEARCHED = 12
 _OBJECT_METHODS = ("equals", "hashCode", "toString")

@@ -11,9 +11,9 @@ from testhint.judge.running.needs import denied_need
 from testhint.judge.trials import MethodVariant, Observation, Outcome
 from testhint.suggest.draft import Draft
 from testhint.suggest.layout import declarations
-from testhint.untested.homes import PROBE_NAME, Home
-from testhint.untested.readings import SAME_OBJECT, Part, Reading
-from testhint.untested.scenario import Scenario
+from testhint.suggest.scenarios.homes import PROBE_NAME, Home
+from testhint.suggest.scenarios.readings import SAME_OBJECT, Part, Reading
+from testhint.suggest.scenarios.scenario import Scenario
 
 _MEANT = re.compile(
     r"\bthrow (?!new)|\b(?:require|check|validate|ensure|verify|notNull|notEmpty|isTrue|orElseThrow)\w*\("

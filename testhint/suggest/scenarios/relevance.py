@@ -5,8 +5,8 @@ from functools import cache
 
 from testhint.index.members import Callee
 from testhint.index.tokens import is_name, lex, words
-from testhint.untested.makers import Way
-from testhint.untested.subjects import Subject
+from testhint.suggest.scenarios.makers import Way
+from testhint.suggest.scenarios.subject import Subject
 
 _EMPTY_WORDS = frozenset(("get", "set", "is", "has", "with", "add", "to", "of", "new", "string", "value"))
 
