@@ -99,7 +99,7 @@ class _Check:
         )
         related = memory.ordered(related_files(self._project.members, self._targets))
         with self._project.new_judge(
-            {*(each.path for each in self._targets), *(each.path for each in related)}
+            [each.path for each in self._targets], [each.path for each in related]
         ) as judge:
             self._rank_fixes(_SHARE_FOR_RANKING)
             self._prepare_suggestions()

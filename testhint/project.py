@@ -84,11 +84,12 @@ class Project:
                 raise
             return None
 
-    def new_judge(self, paths: Collection[str]) -> Judge:
+    def new_judge(self, paths: Collection[str], optional_paths: Collection[str] = ()) -> Judge:
         return Judge(
             self.tree,
             paths,
             self.budget,
+            optional_paths=optional_paths,
             wait_for_setup=self.wait_for_setup,
             maven_arguments=self.settings.maven_arguments,
             setup_seconds=self.settings.setup_seconds,

@@ -29,9 +29,9 @@ _IN_USE = "another testhint is using this project's build. Run again when it has
 class Judge:
     """A context manager, for one thread. Entering it starts to prepare in the background.
 
-    `paths` are the changed files and the test files that may be run: they choose the modules.
-    With `wait_for_setup`, waiting for Maven is outside the budget. Without it, nothing waits past the
-    budget, and Maven goes on after the command has ended.
+    `paths` are the changed files, and `optional_paths` the test files that may be run: they choose the
+    modules. With `wait_for_setup`, waiting for Maven is outside the budget. Without it, nothing waits past
+    the budget or for an optional module, and Maven goes on after the command has ended.
     """
 
     def __init__(
@@ -40,6 +40,7 @@ class Judge:
         paths: Collection[str],
         budget: Budget,
         *,
+        optional_paths: Collection[str] = (),
         wait_for_setup: bool = True,
         maven_arguments: Sequence[str] = (),
         setup_seconds: float = 600,
@@ -47,7 +48,7 @@ class Judge:
     ) -> None:
         self._tree, self._paths, self._budget, self._progress = tree, sorted(paths), budget, progress
         self._wait_for_setup, self._maven_arguments = wait_for_setup, tuple(maven_arguments)
-        self._setup_seconds = setup_seconds
+        self._optional_paths, self._setup_seconds = sorted(optional_paths), setup_seconds
         self._thread = threading.Thread(target=self._prepare, name="judge", daemon=True)
         self._closing = threading.Event()
         self._preparation: Preparation | None = None
@@ -77,8 +78,8 @@ class Judge:
         assert self._preparation and self._session
         if self._session.owner(path):
             return None
-        if module in self._preparation.failures:
-            return self._preparation.failures[module]
+        if obstacle := self._preparation.obstacle_to(module):
+            return obstacle
         if module not in self._session.modules:
             return "its module was not set up for this check. Name the file to `testhint check`."
         return _NOT_A_SOURCE
@@ -170,7 +171,7 @@ class Judge:
     def _why_late(self, module: str, step: str) -> str:
         if not self._preparation or not step:
             return self._budget.reason
-        return self._preparation.failures.get(module) or (_STILL_SETTING_UP if "Maven" in step else _IN_USE)
+        return self._preparation.obstacle_to(module) or (_STILL_SETTING_UP if "Maven" in step else _IN_USE)
 
     def _prepare(self) -> None:
         from testhint.judge.compiling.compiler import NotCompiled
@@ -194,24 +195,26 @@ class Judge:
         self._preparation = preparation = Preparation(
             with_submodules(self._tree),
             self._paths,
+            self._optional_paths,
             self._maven_arguments,
             self._setup_seconds,
             self._closing,
             detached=not self._wait_for_setup,
         )
-        copy = preparation.run()
+        copy, paths = preparation.run(), [*self._paths, *self._optional_paths]
         self._session = Session(preparation, copy, self._budget)
-        self._session.start(self._paths)
+        self._session.start(paths)
         if self._session.tree_build.needs_maven:
             self._session.close()
             preparation.set_up(copy, preparation.wanted)
             self._session = Session(preparation, copy, self._budget)
-            self._session.start(self._paths)
+            self._session.start(paths)
 
     def _release(self) -> None:
         try:
-            if self._session:
+            if self._preparation and self._session:
                 self._session.close()
+                self._preparation.set_up_deferred(self._session.copy)
         finally:
             if self._preparation:
                 self._preparation.release()

@@ -24,6 +24,7 @@ from testhint.problem import Problem
 
 # So many edited sources, as after a pull, may never compile within a hook's budget.
 _TOO_MANY_FOR_THE_WORKER = 150
+_DEFERRED = "Maven sets their module up after this check, in the background."
 _RUN_SETUP = "import sys; sys.path.append(sys.argv[1]); from testhint.judge.maven.setup import main; main()"
 
 
@@ -36,6 +37,7 @@ class Preparation:
         self,
         tree: Tree,
         paths: Collection[str],
+        optional_paths: Collection[str],
         maven_arguments: Sequence[str],
         seconds: float,
         cancelled: threading.Event,
@@ -44,7 +46,9 @@ class Preparation:
     ) -> None:
         self._tree, self._maven_arguments = tree, maven_arguments
         self._listing, self._surroundings = Listing(tree.entries), surroundings(maven_arguments)
-        self.wanted = sorted({found for path in paths if (found := module_of(tree, path)) is not None})
+        self.wanted = _modules_of(tree, [*paths, *optional_paths])
+        self._may_wait = set(self.wanted).difference(_modules_of(tree, paths)) if detached else set()
+        self._deferred: list[str] = []
         self._seconds, self._detached = seconds, detached
         self._held = ExitStack()
         self._cancelled = cancelled
@@ -54,7 +58,7 @@ class Preparation:
         self.state = State()
         self.modules: list[Module] = []
         self.behind: dict[str, set[str]] = {}
-        self.failures: dict[str, str] = {}
+        self._failures: dict[str, str] = {}
 
     def run(self) -> Copy:
         if not self.wanted:
@@ -64,28 +68,37 @@ class Preparation:
         self.workspace.create()
         await_workers(self.workspace.name)
         copy = Copy(self.workspace, self._tree)
-        if stale := [each for each in self.wanted if not self._is_fresh(each) or self._is_far_behind(each)]:
+        stale = [each for each in self.wanted if not self._is_fresh(each) or self._is_far_behind(each)]
+        self._deferred = [each for each in stale if each in self._may_wait]
+        self.wanted = [each for each in self.wanted if each not in self._deferred]
+        if stale := [each for each in stale if each in self.wanted]:
             self.set_up(copy, stale)
         else:
             self._show(copy)
         return copy
 
     def set_up(self, copy: Copy, folders: Sequence[str]) -> None:
-        from testhint.judge.maven.history import lend_history
-
         self.step = "Setting up with Maven"
-        self.failures = {
+        self._failures = {
             folder: self.state.failures[folder] for folder in folders if folder in self.state.failures
         }
-        stop_workers(self.workspace.name)
-        copy.clear_for_maven()
-        lend_history(self._tree.root, copy.root)
-        self._start_setup(folders)
+        self._start_setup(copy, folders)
         self._wait_for_setup()
         interrupted = "set-up was interrupted. Run testhint again."
         failed = [folder for folder in folders if not self._is_fresh(folder)]
-        self.failures = {folder: self.state.failures.get(folder, interrupted) for folder in failed}
+        self._failures = {folder: self.state.failures.get(folder, interrupted) for folder in failed}
         self._show(copy)
+
+    def set_up_deferred(self, copy: Copy) -> None:
+        """In the background, for later commits. One that has failed is left to a command that waits."""
+        if folders := [each for each in self._deferred if each not in self.state.failures]:
+            self._start_setup(copy, folders)
+
+    def obstacle_to(self, folder: str) -> str | None:
+        """Why the module is not set up."""
+        if folder in self._deferred:
+            return self.state.failures.get(folder, _DEFERRED)
+        return self._failures.get(folder)
 
     def release(self) -> None:
         """Ends a set-up that is not detached, and frees the workspace."""
@@ -128,9 +141,13 @@ class Preparation:
         edited = {path for path, unit in units.items() if blobs.get(path) != unit.blob}
         return edited.union(path for path in blobs.keys() - units.keys() if module.owner(path) is source_set)
 
-    def _start_setup(self, folders: Sequence[str]) -> None:
+    def _start_setup(self, copy: Copy, folders: Sequence[str]) -> None:
+        from testhint.judge.maven.history import lend_history
         from testhint.judge.maven.setup import Job
 
+        stop_workers(self.workspace.name)
+        copy.clear_for_maven()
+        lend_history(self._tree.root, copy.root)
         tree, by_reactor = self._tree, defaultdict(list)
         for folder in folders:
             by_reactor[reactor_of(tree, folder)].append(folder)
@@ -162,7 +179,7 @@ class Preparation:
 
     def _show(self, copy: Copy) -> None:
         """Puts the outputs of the modules in their places."""
-        self.modules = self.state.closure(set(self.wanted).difference(self.failures))
+        self.modules = self.state.closure(set(self.wanted).difference(self._failures))
         outputs: dict[str, Entry] = {}
         swept = set()
         for module in self.modules:
@@ -175,3 +192,7 @@ class Preparation:
                 swept |= {each.output, self.workspace.relative(each.option("-s") or "") or each.output}
             outputs |= {path: Entry(PLAIN_FILE, blob) for path, blob in made.items()}
         copy.sync(outputs, sorted(swept))
+
+
+def _modules_of(tree: Tree, paths: Collection[str]) -> list[str]:
+    return sorted({found for path in paths if (found := module_of(tree, path)) is not None})

@@ -33,7 +33,7 @@ _REWRITTEN = (
 class Session:
     def __init__(self, preparation: Preparation, copy: Copy, budget: Budget) -> None:
         self._workspace, self._state = preparation.workspace, preparation.state
-        self._copy, self._budget = copy, budget
+        self.copy, self._budget = copy, budget
         self.modules = {module.folder: module for module in preparation.modules}
         sets = [each for module in preparation.modules for each in module.source_sets]
         self._compiler = Compiler(self._workspace, copy, budget, sets, self._state.modules.values())
@@ -71,14 +71,14 @@ class Session:
 
     @cached_property
     def meter(self) -> Meter:
-        return Meter(self._copy, self._compiler, self.tree_build, self.modules.values())
+        return Meter(self.copy, self._compiler, self.tree_build, self.modules.values())
 
     def close(self) -> None:
         self._compiler.leave()
         for referee in self._referees.values():
             referee.leave()
-        self._copy.show({})
-        self._copy.save()
+        self.copy.show({})
+        self.copy.save()
 
     def run(self, trial: Trial) -> Outcome:
         owners = {test: owner for test in trial.tests if (owner := self.owner(test.path))}
@@ -142,9 +142,9 @@ class Session:
     ) -> list[CompiledVariant]:
         """What was compiled against the tree also serves each build in which only bodies differ."""
         if build is not self.tree_build and (build.changes or owner.name in self.tree_build.fatal):
-            return list(VariantCompiler(self._copy, self._compiler, owner, build, path, host).compile(batch))
+            return list(VariantCompiler(self.copy, self._compiler, owner, build, path, host).compile(batch))
         known = self._compiled_variants(path, host)
-        compiler = VariantCompiler(self._copy, self._compiler, owner, self.tree_build, path, host)
+        compiler = VariantCompiler(self.copy, self._compiler, owner, self.tree_build, path, host)
         for each in compiler.compile([each for each in batch if each.variant not in known]):
             known[each.candidate.variant] = each
         found = ((each, known[each.variant]) for each in batch)
@@ -168,8 +168,8 @@ class Session:
         }
 
     def _tree_text(self, owner: SourceSet, path: str) -> str:
-        blob = self._copy.tree_blob(path)
-        return self._copy.content(blob).decode(owner.encoding, "surrogateescape") if blob else ""
+        blob = self.copy.tree_blob(path)
+        return self.copy.content(blob).decode(owner.encoding, "surrogateescape") if blob else ""
 
     def _build(self, sources: Mapping[str, str], needed: Iterable[SourceSet]) -> Build:
         if not sources:
@@ -193,7 +193,7 @@ class Session:
         if not attempts[0].layer:
             control = partial(self._control, trial.control, test, owner)
             return [referee.run_unchanged(attempts[0], control, perturbed=perturbed, own_jvm=trial.own_jvm)]
-        exists = bool(self._copy.tree_blob(test.path)) and not self.tree_build.errors_of(owner, test.path)
+        exists = bool(self.copy.tree_blob(test.path)) and not self.tree_build.errors_of(owner, test.path)
         return referee.run_changed(attempts, exists=exists, perturbed=perturbed, own_jvm=trial.own_jvm)
 
     def _control(self, sources: Mapping[str, str], test: TestId, owner: SourceSet) -> Layer | None:
@@ -217,7 +217,7 @@ class Session:
         """Lets go of the JVMs that were used longest ago, or a large reactor would fill the memory."""
         module = self.modules[folder]
         referee = self._referees.pop((folder, number), None) or Referee(
-            self._workspace, self._copy, self._budget, module, module.test_settings[number], self._needs
+            self._workspace, self.copy, self._budget, module, module.test_settings[number], self._needs
         )
         for earlier in list(self._referees.values())[:-_MODULES_HELD]:
             earlier.leave()

@@ -107,6 +107,20 @@ def test_the_hook_does_not_wait_for_set_up_which_finishes_without_it(repository)
         assert judge.run(trial("CartTest")).status == "passes"
 
 
+def test_the_hook_sets_up_a_module_of_related_tests_after_its_check(repository):
+    files = {f"{module}/{path}": text for module in ("core", "app") for path, text in SHOP.items()}
+    poms = {f"{module}/pom.xml": pom(module) for module in ("core", "app")}
+    repository.stage(files | poms | {"pom.xml": pom("all", modules=["core", "app"])})
+    own, related = (trial("CartTest", module=module) for module in ("core/", "app/"))
+    paths = {"paths": [own.tests[0].path], "optional_paths": [related.tests[0].path]}
+
+    with judging(repository, wait_for_setup=False, **paths) as judge:
+        assert judge.run(own).status == "passes"
+        assert "after this check" in judge.run(related).reason
+    with judging(repository, wait_for_setup=False, **paths) as judge:
+        assert judge.run(related).status == "passes"
+
+
 @on_linux
 def test_set_up_ends_with_a_killed_command_and_the_next_waits_for_it_outside_its_budget(repository):
     repository.stage(SHOP)
