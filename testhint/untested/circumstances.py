@@ -106,7 +106,7 @@ def _negated(said: Words) -> Words:
 
 
 def _term(source: Source, node: Node) -> Words:
-    """A name, a literal, or a call by its receiver, its name and any literal that it takes."""
+    """A name, a literal, or a call by its receiver, its name and any constant that it takes."""
     text = source.of(node)
     if is_literal(text) and len(lex(text)) == 1:
         return in_words(text)
@@ -115,8 +115,17 @@ def _term(source: Source, node: Node) -> Words:
         return words(name) if len(name) > 1 else ()
     if node.type != "method_invocation":
         return ()
-    receiver = node.child_by_field_name("object")
-    holder = _term(source, receiver) if receiver and not source.of(receiver)[0].isupper() else ()
-    given = [words(each) for each in map(source.of, arguments_of(node)) if each[0] in "\"'" or each.isupper()]
-    own = (each for each in words(source.field(node, "name")) if each != "get")
+    receiver, arguments = node.child_by_field_name("object"), arguments_of(node)
+    if receiver and source.of(receiver)[0].isupper() and not source.of(receiver).isupper():
+        # A static helper is about its first argument.
+        receiver = arguments.pop(0) if arguments else None
+        if receiver and not _term(source, receiver):
+            return ()
+    own = tuple(each for each in words(source.field(node, "name")) if each != "get")
+    given = [
+        _term(source, each)
+        for each in arguments
+        if own == ("equals",) or source.of(each)[0] in "\"'" or source.of(each).isupper()
+    ]
+    holder = _term(source, receiver) if receiver else ()
     return (*holder, *own, *(word for each in given for word in each)) if all(given) else ()

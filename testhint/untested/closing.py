@@ -1,13 +1,13 @@
 """Makes a search's witnesses into tests that the build has confirmed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 from testhint.budget import Budget
 from testhint.flags.fixes import Fix
 from testhint.suggest.draft import Draft
-from testhint.suggest.scenarios.homes import Home
+from testhint.suggest.scenarios.homes import PROBE_NAME, Home
 from testhint.suggest.scenarios.lab import Lab
 from testhint.suggest.scenarios.subject import UNDO
 from testhint.turns import in_turns
@@ -109,10 +109,9 @@ class Closer:
     def _confirmed(self, gap: Gap, plan: Plan, *, is_first: bool) -> NewTest | None:
         subject = gap.subject
         scenario = plan.witness.scenario
-        name = scenario.extends.name if scenario.extends else name_for(plan, subject)
-        if not (draft := Writer(plan, name, self._lab).passing_draft()):
-            scenario.home.names_taken -= set() if scenario.extends else {name}
+        if not (written := Writer(plan, self._lab, subject.source.path).passing_draft()):
             return None
+        draft, coverage = written
 
         def status(main: Mapping[str, str], *, perturbed: bool = False) -> str:
             return self._lab.run(scenario, [draft], main, perturbed=perturbed)[0].status
@@ -132,11 +131,17 @@ class Closer:
             (
                 each
                 for each in caught
-                if not is_first or self._finder.really_survives(subject, each, scenario.home.test_id(None))
+                if not is_first or self._finder.survives(subject, each, scenario.home.test_id(None))
             ),
             None,
         )
-        return NewTest(gap, plan, draft, fault, on_old == "fails") if fault else None
+        if not fault:
+            return None
+        # The probe ran more than the test does, which must not get into its name.
+        plan = replace(plan, witness=replace(plan.witness, now=replace(plan.witness.now, coverage=coverage)))
+        if not scenario.extends:
+            draft = replace(draft, before=draft.before.replace(PROBE_NAME, name_for(plan, subject), 1))
+        return NewTest(gap, plan, draft, fault, on_old == "fails")
 
 
 def _quality(plan: Plan) -> float:

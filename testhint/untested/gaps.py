@@ -1,8 +1,10 @@
 """Which planted faults of a changed method the related tests let through."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from math import inf
 
 from testhint.budget import Budget
 from testhint.flags.fixes import Fix
@@ -10,7 +12,10 @@ from testhint.flags.testrun import TestRun
 from testhint.judge.trials import TestId, TestResult, Trial
 from testhint.suggest.scenarios.subject import UNDO, Subject
 
-_MOST_TESTS_FOR_FAULT = 30
+_FIRST_TESTS = 30
+"""That a fault must pass before a test is sought for it."""
+_TESTS_ONE_BY_ONE = 4
+"""The others run in whole classes, where that is quicker."""
 _SHARE_KEPT_FOR_SEARCH = 0.85
 """Of the time left, once a fault has survived."""
 
@@ -40,6 +45,9 @@ class GapFinder:
         self._budget = budget
         self._covered = cache(self._find_covered)
         self._lines: dict[str, dict[TestId, frozenset[int]]] = {}
+        self._passed = defaultdict[Fix, set[TestId]](set)
+        self._caught: set[Fix] = set()
+        """Or that could not be tried."""
 
     def lines_by_test(self, path: str) -> dict[TestId, frozenset[int]]:
         """For each passing test that runs some of the file, the quickest first."""
@@ -65,23 +73,34 @@ class GapFinder:
         for fault in self._likeliest_to_survive(whole)[:most_tried]:
             if len(survivors) >= enough or self._budget.remaining <= (kept if survivors else 0):
                 break
-            tests = self.tests_running(fault.path, subject.lines_of(fault))
-            survivors += [fault] * self._pass_with(subject, fault, tests[:_MOST_TESTS_FOR_FAULT])
+            survivors += [fault] * self._passes(subject, fault, self._against(subject, fault)[:_FIRST_TESTS])
         return self._gap(subject, survivors) if survivors else None
 
-    def really_survives(self, subject: Subject, fault: Fix, home: TestId) -> bool:
-        """Against more tests, since coverage misses a line whose call throws."""
-        tests = dict.fromkeys(
-            [
-                *self.tests_running(fault.path, subject.lines),
-                *(each for each in self._run.passing if each.path == home.path),
-            ]
-        )
-        return not tests or self._pass_with(subject, fault, self._run.briefly(tests))
+    def survives(self, subject: Subject, fault: Fix, home: TestId | None = None) -> bool:
+        """Against every test that runs its method, and those of `home`. Coverage can miss a line."""
+        at_home = (each for each in self._run.passing if home and each.path == home.path)
+        return self._passes(subject, fault, [*self._against(subject, fault), *at_home])
 
-    def _pass_with(self, subject: Subject, fault: Fix, tests: Sequence[TestId]) -> bool:
-        trial = Trial(subject.with_fault(fault), tuple(tests), stop_at_failure=True)
-        return self._run.judge.run(trial).status == "passes"
+    def _against(self, subject: Subject, fault: Fix) -> list[TestId]:
+        """The likeliest to catch it first. The rarer a line, the more surely its test is about it."""
+        lines = self.lines_by_test(fault.path)
+        near = subject.changed if fault.kind == UNDO else subject.lines_of(fault)
+        counts = Counter(line for own in lines.values() for line in own & near)
+        return sorted(
+            self.tests_running(fault.path, subject.lines),
+            key=lambda test: min(map(counts.__getitem__, lines[test] & near), default=inf),
+        )
+
+    def _passes(self, subject: Subject, fault: Fix, tests: Sequence[TestId]) -> bool:
+        left = [each for each in dict.fromkeys(tests) if each not in self._passed[fault]]
+        if left and fault not in self._caught:
+            order = dict.fromkeys([*left[:_TESTS_ONE_BY_ONE], *self._run.briefly(left[_TESTS_ONE_BY_ONE:])])
+            trial = Trial(subject.with_fault(fault), tuple(order), stop_at_failure=True)
+            if self._run.judge.run(trial).status == "passes":
+                self._passed[fault].update(left)
+            else:
+                self._caught.add(fault)
+        return fault not in self._caught
 
     def _gap(self, subject: Subject, faults: Sequence[Fix]) -> Gap:
         return Gap(subject, tuple(faults), *self._covered(subject.source.path))

@@ -7,6 +7,7 @@ from testhint.flags.fixes import Fix
 from testhint.flags.testrun import TestRun
 from testhint.index.declarations import read_modifiers
 from testhint.judge.trials import Trial
+from testhint.listing import listing
 from testhint.project import Project
 from testhint.suggest.scenarios.housing import Housing
 from testhint.suggest.scenarios.lab import Lab
@@ -15,7 +16,7 @@ from testhint.untested.before import Before
 from testhint.untested.callers import callers_of
 from testhint.untested.closing import Closer, NewTest
 from testhint.untested.effort import effort_for
-from testhint.untested.gaps import GapFinder
+from testhint.untested.gaps import Gap, GapFinder
 from testhint.untested.reporting import text_with
 from testhint.untested.search import Search
 from testhint.untested.starts import starts_for
@@ -61,14 +62,17 @@ class GapHunt:
             for each in searches
             if self._is_over and not self._is_exhausted(each, effort.rounds)
         ]
-        self._say_what_is_left(
-            waiting + cut_short, [each.gap.subject for each in searches if each.is_real_gap]
-        )
+        unclosed = [each.gap.subject for each in searches if each.is_real_gap and self._is_open(each.gap)]
+        self._say_what_is_left(waiting + cut_short, unclosed)
         return list(self._found.values())
 
     @property
     def _is_over(self) -> bool:
         return self._budget.spent or (self._project.is_hook and len(self._found) >= _MOST_IN_HOOK)
+
+    def _is_open(self, gap: Gap) -> bool:
+        """The first tests that met its fault may have missed it by chance."""
+        return gap.is_unreached(gap.faults[0]) or self._finder.survives(gap.subject, gap.faults[0])
 
     def _promise(self, subject: Subject) -> tuple[float, int]:
         """A private method is the harder to get to."""
@@ -156,8 +160,5 @@ class GapHunt:
             why = self._budget.reason if self._budget.spent else f"the hook stops at {_MOST_IN_HOOK} tests"
             self._ledger.skip(path, f"not all of it was searched for untested changes: {why}")
         if unclosed:
-            more = f" and {len(unclosed) - _MOST_NAMED} more" * (len(unclosed) > _MOST_NAMED)
-            names = ", ".join(dict.fromkeys(each.title for each in unclosed[:_MOST_NAMED]))
-            self._ledger.note(
-                f"No test was found for what the related tests leave unchecked in {names}{more}."
-            )
+            names = listing(dict.fromkeys(each.title for each in unclosed), _MOST_NAMED)
+            self._ledger.note(f"No test was found for what the related tests leave unchecked in {names}.")

@@ -65,8 +65,7 @@ class Search:
         """Every branch of the gap's lines, and with some result that a wrong computation would change."""
         if all(each.now.has_blank_result for each in self.witnesses.best):
             return False
-        probes = self.gap.probes.union(*(each.now.coverage.probes for each in self.witnesses.best))
-        return all(each.ran and each.branches_taken == each.branches for each in self._gap_lines(probes))
+        return self._takes_all({probe for each in self.witnesses.best for probe in each.now.coverage.probes})
 
     @property
     def is_real_gap(self) -> bool:
@@ -78,7 +77,16 @@ class Search:
             and not all(each.ran for each in self._gap_lines(self.gap.probes))
         )
         is_unnoticed = self.witnesses.comparison.has_seen_difference and self.gap.faults[0].kind == UNDO
-        return is_never_run or is_unnoticed
+        return (is_never_run and not self._acts_as_before) or is_unnoticed
+
+    @property
+    def _acts_as_before(self) -> bool:
+        """Scenarios have taken every branch of the gap, and each went as it does on the old code."""
+        return not self.witnesses.comparison.has_seen_difference and self._takes_all(self._probes)
+
+    def _takes_all(self, probes: Collection[tuple[str, int]]) -> bool:
+        lines = self._gap_lines(self.gap.probes.union(probes))
+        return all(each.ran and each.branches_taken == each.branches for each in lines)
 
     def _gap_lines(self, probes: Collection[tuple[str, int]]) -> list[LineRun]:
         """What these probes show of the gap, and of the changed lines that no test runs."""

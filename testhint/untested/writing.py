@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from testhint.index.routines import Tokens
 from testhint.index.symbols import UNKNOWN, Type
 from testhint.index.tokens import count_variable, lex
+from testhint.judge.trials import Coverage
 from testhint.suggest.adaptation import declared_name
 from testhint.suggest.draft import Draft
 from testhint.suggest.rendering import render
@@ -18,17 +20,23 @@ _LONGEST_INLINE = 75
 _RESULT = "$result"
 
 
+class Written(NamedTuple):
+    draft: Draft
+    coverage: Coverage
+
+
 class Writer:
-    def __init__(self, plan: Plan, name: str, lab: Lab) -> None:
-        self._plan, self._name, self._lab = plan, name, lab
+    def __init__(self, plan: Plan, lab: Lab, measured: str) -> None:
+        """The test is left to be named. `measured` is the main file whose coverage is wanted."""
+        self._plan, self._lab, self._cover = plan, lab, [measured]
         self._scenario, self._home = plan.witness.scenario, plan.witness.scenario.home
 
-    def passing_draft(self) -> Draft | None:
+    def passing_draft(self) -> Written | None:
         if self._plan.witness.now.failure:
             return next(filter(None, map(self._passing, self._expecting_exception())), None)
         forms = [each.forms(self._actual(each)) for each in self._plan.checks]
-        if draft := self._passing(self._checking([each[0] for each in forms])):
-            return draft
+        if written := self._passing(self._checking([each[0] for each in forms])):
+            return written
         working = [
             next((form for form in each if self._passing(self._checking([form]))), None)
             for each in forms
@@ -36,20 +44,20 @@ class Writer:
         ]
         return self._passing(self._checking(chosen)) if (chosen := list(filter(None, working))) else None
 
-    def _passing(self, draft: Draft) -> Draft | None:
+    def _passing(self, draft: Draft) -> Written | None:
         draft = replace(draft, imports=imports_of(self._home, draft))
-        [outcome] = self._lab.run(self._scenario, [draft])
+        [outcome] = self._lab.run(self._scenario, [draft], cover=self._cover)
         if outcome.lacks_throws_clause:
             draft = replace(draft.throwing(), imports=draft.imports)
-            [outcome] = self._lab.run(self._scenario, [draft])
-        return draft if outcome.status == "passes" else None
+            [outcome] = self._lab.run(self._scenario, [draft], cover=self._cover)
+        return Written(draft, outcome.results[0].coverage) if outcome.status == "passes" else None
 
     def _start(self, arguments: str = "") -> Draft:
         scenario = self._scenario
         return (
             scenario.set_up
             if scenario.extends
-            else scenario.written_into(self._home.blank(self._name, arguments=arguments))
+            else scenario.written_into(self._home.blank(arguments=arguments))
         )
 
     def _checking(self, statements: Sequence[Tokens]) -> Draft:

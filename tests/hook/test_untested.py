@@ -221,3 +221,30 @@ def test_a_getter_that_only_relays_moved_code_raises_nothing(shop):
     shop.replace(CART, "public void remove(", "public void drop(")
     shop.add_to(CART, "    public String getLabel() {\n        return String.valueOf(total());\n    }")
     assert not shop.report("--budget=20")["findings"]
+
+
+def test_one_test_among_many_that_notices_the_change_is_enough(shop):
+    shop.replace(CART, "        costs.merge", GUARD)
+    adding = '@Test void adds{}() {{ Cart cart = new Cart(); cart.add("a", 1, 1); assertEquals(1, cart.total()); }}\n'
+    rejecting = """@Test void rejects() throws Exception {
+        Thread.sleep(50);
+        org.junit.jupiter.api.Assertions.assertThrows(IllegalArgumentException.class, () -> new Cart().add("a", 1, 0));
+    }"""
+    shop.add_to(CART_TEST, "".join(map(adding.format, range(40))) + rejecting)
+    shop.commit()
+    for path in (CART, CART_TEST):
+        shop.replace(path, "IllegalArgumentException", "IllegalStateException")
+    report = shop.report("--budget=20")
+    assert (report["findings"], report["notes"]) == ([], [])
+
+
+def test_a_name_says_only_what_the_test_itself_does(shop):
+    counting = "    public int count(String item) {\n        int count = 0;\n        for (String each : costs.keySet()) {\n            if (java.util.Objects.equals(each, item)) {\n                count++;\n            }\n        }\n        return count;\n    }"
+    shop.add_to(CART, counting)
+    shop.add_to(
+        CART_TEST,
+        '@Test void counts() { Cart cart = new Cart(); cart.add("pen", 1, 1); assertEquals(1, cart.count("pen")); }',
+    )
+    (finding,) = shop.report("--budget=20")["findings"]
+    assert "void countReturnsZero" in added(finding)
+    assert "When" not in added(finding)
