@@ -1,7 +1,7 @@
 """Collects what the stages find and skip, and sums it up as a report."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any, get_args
 
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from testhint.findings import Evidence, FileVerdict, Finding, Level, Rule, Skipped, Verdict
 from testhint.index.source import Source
 from testhint.index.tokens import lex
+from testhint.listing import listing
 
 _BY_VALUE: tuple[Rule, ...] = (
     "breaking-token",
@@ -49,6 +50,7 @@ class Ledger:
         self._findings: list[Finding] = []
         self.notes: list[str] = []
         self._skipped: dict[Skipped, None] = {}
+        self._subjects = defaultdict[str, dict[str, None]](dict)
 
     def add(self, finding: Finding) -> None:
         if finding.rule in self.enabled:
@@ -57,8 +59,11 @@ class Ledger:
     def withdraw(self, finding: Finding) -> None:
         self._findings = [each for each in self._findings if each is not finding]
 
-    def skip(self, path: str, reason: str) -> None:
+    def skip(self, path: str, reason: str, subject: str = "") -> None:
+        """A `subject` is what the reason is said of. All those of one reason make one sentence."""
         self._skipped[Skipped(path, reason)] = None
+        if subject:
+            self._subjects[reason][subject] = None
 
     def note(self, remark: str) -> None:
         self.notes.append(remark)
@@ -72,7 +77,8 @@ class Ledger:
 
     @property
     def skipped(self) -> tuple[Skipped, ...]:
-        return tuple(self._skipped)
+        sentences = {reason: f"{listing(subjects)} {reason}" for reason, subjects in self._subjects.items()}
+        return tuple(Skipped(each.path, sentences.get(each.reason, each.reason)) for each in self._skipped)
 
     @property
     def findings(self) -> tuple[Finding, ...]:

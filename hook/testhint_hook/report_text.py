@@ -9,12 +9,12 @@ from rich.text import Text
 
 from testhint.findings import Edit, Finding, Report, Skipped
 from testhint.index.tokens import split_lines
+from testhint.listing import listing
 from testhint_hook import NOTHING_TO_CHECK
 from testhint_hook.plain import printable
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
 _FRAME = "bold blue"
-_MOST_PATHS = 3
 _WIDEST_SOURCE = 160
 
 
@@ -41,8 +41,7 @@ def skipped_lines(skipped: Sequence[Skipped]) -> Iterator[Text]:
     for each in skipped:
         paths[each.reason].append(each.path)
     for reason, concerned in paths.items():
-        more = f" and {len(concerned) - _MOST_PATHS} more" * (len(concerned) > _MOST_PATHS)
-        names = "" if concerned == ["."] else f"{', '.join(concerned[:_MOST_PATHS])}{more}: "
+        names = "" if concerned == ["."] else f"{listing(concerned)}: "
         yield line(("skipped", "bold"), f": {names}{' '.join(reason.split())}")
 
 

@@ -11,6 +11,7 @@ from testhint.flags.related import RelatedFile, test_classes
 from testhint.flags.testrun import TestRun, name_of
 from testhint.flags.tracing import History, Trace, Tracer, is_hang
 from testhint.flags.updating import first_that_passes, likelier_names, new_expectations
+from testhint.index.index import stem
 from testhint.index.testcases import id_of, is_disabled, tests_in
 from testhint.judge.trials import Outcome, TestId, TestResult, Trial
 from testhint.project import Project
@@ -20,6 +21,7 @@ from testhint.targets import Target
 _MOST_TRACED = 5
 """Failures that no token explains. Past these, the others are only counted."""
 _MOST_TRIED_ON_A_HANG = 3
+_QUICK_SECONDS = 0.1
 
 
 class _Mend(NamedTuple):
@@ -57,11 +59,18 @@ class FailureHunt:
     def run_methods(self, tests: Sequence[TestId]) -> list[TestResult]:
         """After a failure, its whole class runs instead: each failing run may cost a JVM of its own."""
         self._project.progress("Running the nearest tests")
-        for test in tests:
-            if self._obstacle:
-                break
-            if (failures := self._run_one(test)[1]) and test not in self.unfinished:
-                return failures + self._run_one(replace(test, method=None))[1]
+        waiting = list(tests)
+        while waiting and not self._obstacle:
+            test = waiting.pop(0)
+            (outcome, failures), whole = self._run_one(test), replace(test, method=None)
+            if failures and test not in self.unfinished:
+                return failures + self._run_one(whole)[1]
+            others = [each for each in waiting if replace(each, method=None) != whole]
+            # The class is due anyway, and is set up once where its methods would each be.
+            if len(waiting) - len(others) > 1 and _is_quick(outcome):
+                waiting, failures = others, self._run_one(whole)[1]
+                if failures := [each for each in failures if each.test not in self.unfinished]:
+                    return failures
         return []
 
     def run_files(self, files: Sequence[RelatedFile]) -> list[TestResult]:
@@ -109,7 +118,7 @@ class FailureHunt:
         name, home = name_of(failed.test), self._findings.home_of(failed)
         again = self._tracer.run_again(failed)
         if again and again.status == "passes":
-            self._ledger.skip(home, f"{name} is flaky: it failed, then passed")
+            self._ledger.skip(home, "may be flaky: a failure did not recur", name)
             return
         is_changed = self._is_changed(failed)
         history = self._tracer.history(failed, is_changed)
@@ -122,7 +131,7 @@ class FailureHunt:
         if trace and (trace.fix or is_changed or history != "failed otherwise"):
             self._report(failed, history, trace)
         else:
-            self._ledger.skip(home, f"{name} fails without this change too")
+            self._ledger.skip(home, "failed without this change too", name)
 
     def _explain_hang(self, hung: TestResult) -> None:
         """It may only be slow, unless it is quick without the change or with a fix."""
@@ -204,16 +213,19 @@ class FailureHunt:
             "",
         )
         if outcome.status == "does-not-compile":
-            self._ledger.skip(related.about, f"{name_of(test)} was not run: it does not compile")
+            self._ledger.skip(related.about, "did not compile, and so did not run", name_of(test))
         elif reason and related.distance < 2 and not self._hang:
             self._ledger.skip(
-                related.about, f"{name_of(test)} was not run{' in full' * bool(outcome.results)}: {reason}"
+                related.about, f"did not run{' in full' * bool(outcome.results)}: {reason}", name_of(test)
             )
         if reason or outcome.status == "does-not-compile":
             self._run.left_out.add(related.path)
 
     def _skip_rest(self, files: Sequence[RelatedFile]) -> None:
         self._run.left_out.update(each.path for each in files)
-        for path in dict.fromkeys(each.about for each in files):
-            count = sum(each.about == path for each in files)
-            self._ledger.skip(path, f"{self._obstacle} before {count} of its related test files ran")
+        for each in files:
+            self._ledger.skip(each.about, f"did not run: {self._obstacle}", stem(each.path))
+
+
+def _is_quick(outcome: Outcome) -> bool:
+    return outcome.status == "passes" and sum(each.seconds for each in outcome.results) < _QUICK_SECONDS

@@ -11,7 +11,7 @@ from testhint.suggest.checks import reads_as_check
 from testhint.suggest.confirmation import Bench, Step, first_step, one_per_skeleton
 from testhint.suggest.draft import Draft
 from testhint.suggest.layout import with_imports
-from testhint.suggest.proof import Proven, prove
+from testhint.suggest.proof import Proven, promise_of, prove
 from testhint.suggest.proposer import Proposer
 from testhint.suggest.rendering import render
 from testhint.suggest.strings import asking_for_own_strings
@@ -31,6 +31,9 @@ _MOST_CHECKS = 3
 _MOST_CHECKS_IN_ALL = 6
 _CANDIDATES_AT_ONCE = 10
 _ROUNDS = 3
+_MOST_FAVOURITES = 4
+_NEAR = 0.1
+"""A check that is less promising than this share of the best is unlikely to win by its faults."""
 _FINALISTS = 7
 _MOST_VARIED = 2
 _LIKELY = 0.25
@@ -110,8 +113,8 @@ class Completer:
         if not self._bench:
             return [first_step(pool, each) for each in candidates[:count]]
         found: dict[str, Step] = {}
-        for start in range(0, min(len(candidates), _ROUNDS * _CANDIDATES_AT_ONCE), _CANDIDATES_AT_ONCE):
-            for step in self._bench.confirm(pool, candidates[start : start + _CANDIDATES_AT_ONCE]):
+        for batch in _batches(pool.draft, candidates, is_hurried=self._bench.budget.is_short):
+            for step in self._bench.confirm(pool, batch):
                 if step.evidence in ("passes", "compiles"):
                     found.setdefault(step.code, step)
             if any(not only_asks_for_null(step.statement) for step in found.values()):
@@ -176,6 +179,18 @@ class Completer:
         outcome = self._bench.judge.run(Trial(sources, (self._bench.test_id,)))
         self._bench.trouble = outcome.reason or self._bench.trouble
         return outcome.status == ending.steps[-1].evidence
+
+
+def _batches(draft: Draft, candidates: Sequence[Candidate], *, is_hurried: bool) -> list[Sequence[Candidate]]:
+    """In a hurry, the few that are by far the most promising get a turn of their own."""
+    starts = range(0, min(len(candidates), _ROUNDS * _CANDIDATES_AT_ONCE), _CANDIDATES_AT_ONCE)
+    batches = [candidates[start : start + _CANDIDATES_AT_ONCE] for start in starts]
+    if not (is_hurried and batches):
+        return batches
+    promises = {each: promise_of(draft, each) for each in batches[0]}
+    best = sorted(promises, key=promises.__getitem__, reverse=True)[:_MOST_FAVOURITES]
+    favourites = [each for each in batches[0] if each in best and promises[each] >= _NEAR * promises[best[0]]]
+    return [favourites, [each for each in batches[0] if each not in favourites], *batches[1:]]
 
 
 def _with_own_keys(draft: Draft, checks: Sequence[Candidate]) -> list[Candidate]:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from testhint.flags.fixes import Fix
+from testhint.suggest.candidates import Candidate
 from testhint.suggest.confirmation import Bench, Step
 from testhint.suggest.draft import Draft
 from testhint.suggest.faults import faults_in
@@ -60,12 +61,14 @@ def _faults(draft: Draft, actions: Sequence[Step], checks: Sequence[Step]) -> li
     return faults_in(draft.members, [*named, *(called or added)]) if checks else []
 
 
+def promise_of(draft: Draft, check: Candidate) -> float:
+    """Before any fault is planted."""
+    fit = 1.0 if draft.unused.isdisjoint(check.statement) else 4
+    # A class's own description changes with everything, so it catches much and means little.
+    is_brittle = any(each.owner.is_main and each.symbol.name == "toString" for each in check.vetting.callees)
+    return check.skeleton_chance * (fit if "string" in draft.name_words or not is_brittle else fit / 10)
+
+
 def _worth(draft: Draft, proven: Proven) -> tuple[bool, float]:
     step, caught = proven
-    fit = 1.0 if draft.unused.isdisjoint(step.statement) else 4
-    # A class's own description changes with everything, so it catches much and means little.
-    is_brittle = any(
-        each.owner.is_main and each.symbol.name == "toString" for each in step.candidate.vetting.callees
-    )
-    fit = fit if "string" in draft.name_words or not is_brittle else fit / 10
-    return not only_asks_for_null(step.statement), step.candidate.skeleton_chance * (0.1 + len(caught)) * fit
+    return not only_asks_for_null(step.statement), promise_of(draft, step.candidate) * (0.1 + len(caught))

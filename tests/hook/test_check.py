@@ -96,7 +96,7 @@ def test_findings_concern_only_what_changed(shop):
     shop.add_to(CART, "boolean isEmpty() { return costs.isEmpty(); }")
     report = shop.report()
     assert rules(report) == ["untested-change"]
-    assert "smallOrderPaysForShipping fails without this change too" in reasons(report)
+    assert "smallOrderPaysForShipping failed without this change too" in reasons(report)
 
 
 def test_silenced_disabled_and_excluded_code_is_left_alone(shop):

@@ -1,5 +1,7 @@
 """Only `breaking-token` blocks a commit, so it must not fire on deliberate work."""
 
+import re
+
 import pytest
 
 from tests.hook.shop import CART, CART_TEST, reasons, rules
@@ -48,7 +50,10 @@ def test_a_flaky_test_proves_nothing(shop):
         CART_TEST, f"@Test void failsAtFirst() throws Exception {{ assertEquals(true, {is_third_run}); }}"
     )
     report = shop.report()
-    assert (rules(report), reasons(report)) == ([], "CartTest.failsAtFirst is flaky: it failed, then passed")
+    assert (rules(report), reasons(report)) == (
+        [],
+        "CartTest.failsAtFirst may be flaky: a failure did not recur",
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,3 +94,14 @@ def test_a_doubted_token_is_flagged_with_no_test_to_help(shop):
             "  this.height = height;\n",
             "suspicious",
         )
+
+
+def test_old_failures_share_one_line(shop):
+    failing = "".join(
+        f"@Test void old{name}() {{ assertEquals(1, new Cart().total()); }}\n" for name in "ABCDE"
+    )
+    shop.add_to(CART_TEST, failing)
+    shop.commit()
+    shop.replace(CART, "price * quantity", "quantity * price")
+    (line,) = (each for each in shop.run("check", "--budget=20").stdout.splitlines() if "skipped:" in each)
+    assert re.search(r": (CartTest.old.,? ){3}and 2 more failed without this change too$", line)

@@ -1,7 +1,8 @@
 """Decides where a test runs, for how long, and whether its verdict can be trusted.
 
 The unchanged test runs first, in the warm JVM. That JVM shares its libraries between runs, so a failure
-there is believed only once the unchanged test has passed there twice, or has failed in a JVM of its own.
+there is believed only once the unchanged test has passed there twice, or once a test of its class has
+failed with the same exception in a JVM of its own.
 """
 
 import re
@@ -60,6 +61,8 @@ class Referee:
         self._last_pass: dict[str, tuple[Run, Attempt]] = {}
         self._trusted: set[TestId] = set()
         self._need_own_jvm: set[str] = set()
+        self._confirmed_kinds = defaultdict[str, set[str]](set)
+        """For each class, the exceptions with which it has failed alike in both kinds of JVM."""
 
     def start(self) -> None:
         self._runner(warm=True, perturbed=False).worker.connect()
@@ -76,7 +79,8 @@ class Referee:
             return skipped_run(test, need)
         run = self._run(attempt, perturbed, own_jvm)
         self._excuse(test, run)
-        is_believed = own_jvm or self._is_trusted(test) or run.failed <= self._trusted
+        doubted = {kind for each, kind in _kinds_of_failure(run).items() if each not in self._trusted}
+        is_believed = own_jvm or self._is_trusted(test) or doubted <= self._confirmed_kinds[test.class_name]
         if run.failed and not run.timed_out and not is_believed:
             if (layer := control()) and run.failed <= self._run(Attempt(test, layer)).passing:
                 self._trusted |= {test, *run.failed}
@@ -133,13 +137,12 @@ class Referee:
         test, exact = attempt.origin or attempt.test, self._run(attempt, perturbed, own_jvm=True)
         if exact.unfinished:
             return exact
-        kinds = [
-            {each: run.causes.get(each, "").partition(":")[0] for each in run.failed} for run in (warm, exact)
-        ]
+        in_warm, in_exact = _kinds_of_failure(warm), _kinds_of_failure(exact)
         if not attempt.layer:
             self._excuse(test, exact)
-        if kinds[0].items() - kinds[1].items():
+        if in_warm.items() - in_exact.items():
             self._need_own_jvm.add(test.class_name)
+        self._confirmed_kinds[test.class_name].update(in_exact.values())
         self._trusted.add(test)
         return exact
 
@@ -218,3 +221,7 @@ class Referee:
                 self._workspace, self._copy, self._budget, self._settings, warm=warm, perturbed=perturbed
             )
         return self._runners[warm, perturbed]
+
+
+def _kinds_of_failure(run: Run) -> dict[TestId, str]:
+    return {each: run.causes.get(each, "").partition(":")[0] for each in run.failed}
