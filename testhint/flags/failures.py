@@ -67,7 +67,7 @@ class FailureHunt:
                 return failures + self._run_one(whole)[1]
             others = [each for each in waiting if replace(each, method=None) != whole]
             # The class is due anyway, and is set up once where its methods would each be.
-            if len(waiting) - len(others) > 1 and _is_quick(outcome):
+            if (count := len(waiting) - len(others)) > 1 and self._is_better_whole(whole, count, outcome):
                 waiting, failures = others, self._run_one(whole)[1]
                 if failures := [each for each in failures if each.test not in self.unfinished]:
                     return failures
@@ -100,6 +100,11 @@ class FailureHunt:
     def _obstacle(self) -> str:
         """Why no more tests are run on the code as it is."""
         return self._project.budget.reason if self._project.budget.spent else self._hang
+
+    def _is_better_whole(self, whole: TestId, waiting: int, sample: Outcome) -> bool:
+        """Than the `waiting` ones of its methods, after one other has run."""
+        is_quick = sum(each.seconds for each in sample.results) < _QUICK_SECONDS
+        return is_quick or 3 * waiting > len(self._project.index.routines(whole.path))
 
     def _run_one(self, test: TestId) -> tuple[Outcome, list[TestResult]]:
         """A hang is traced at once, since each further test that met it would take as long."""
@@ -225,7 +230,3 @@ class FailureHunt:
         self._run.left_out.update(each.path for each in files)
         for each in files:
             self._ledger.skip(each.about, f"did not run: {self._obstacle}", stem(each.path))
-
-
-def _is_quick(outcome: Outcome) -> bool:
-    return outcome.status == "passes" and sum(each.seconds for each in outcome.results) < _QUICK_SECONDS

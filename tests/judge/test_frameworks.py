@@ -28,6 +28,11 @@ BODY = f"@Test {GOOD}\n@Test public void testBad() {{ new Shelf().left(); fail()
 SHELF = "final class Shelf {\n int left() { return 0; }\n int sold() { return 1; } }"
 SLOW = "@org.junit.experimental.categories.Category(Runnable.class)"
 MOCKITO = dependency("org.mockito:mockito-junit-jupiter:5.20.0")
+OLD_MOCKS = {
+    "mockito-1.9": ("org.mockito:mockito-core:1.9.5", "org.mockito.Mockito.mock"),
+    "mockito-1.10": ("org.mockito:mockito-all:1.10.19", "org.mockito.Mockito.mock"),
+    "easymock": ("org.easymock:easymock:3.4", "org.easymock.EasyMock.createMock"),
+}
 
 MODULES = {
     "junit3": (
@@ -80,10 +85,14 @@ def basic_test(name):
 @pytest.fixture(scope="module")
 def reactor(tmp_path_factory):
     repository = Repository(tmp_path_factory.mktemp("frameworks"))
-    files = {"pom.xml": pom("all", dependencies=[], modules=[*MODULES, "no-agents"])}
+    files = {"pom.xml": pom("all", dependencies=[], modules=[*MODULES, *OLD_MOCKS, "no-agents"])}
     no_agents = "<argLine>-XX:-EnableDynamicAgentLoading</argLine>"
     files["no-agents/pom.xml"] = pom("no-agents", dependencies=[JUNIT_5, MOCKITO], surefire=no_agents)
     files |= java_test("PlainTest", "@Test void runs() {}", module="no-agents/")
+    for name, (library, _mocking) in OLD_MOCKS.items():
+        opened = "<argLine>--add-opens java.base/java.lang=ALL-UNNAMED</argLine>"
+        files[f"{name}/pom.xml"] = pom(name, dependencies=[JUNIT_4, dependency(library)], surefire=opened)
+        files |= java_test("PlainTest", "@Test public void runs() {}", VINTAGE, module=f"{name}/")
     for name, (text, *_rest) in MODULES.items():
         files |= {f"{name}/pom.xml": text} | basic_test(name) | java_main("Shelf", SHELF, f"{name}/")
     repository.commit(files)
@@ -178,6 +187,18 @@ def test_mockito_and_its_extension(reactor, monkeypatch, confinement):
             "MockTest#leavesStubbingUnfinished", "MockTest#stubs", sources=sources, module="junit5/"
         )
         assert verdicts(judge.run(asked)) == {"leavesStubbingUnfinished": "fails", "stubs": "passes"}
+
+
+@pytest.mark.parametrize("name", OLD_MOCKS)
+def test_mocks_of_older_libraries_need_no_new_jvm(judge, name):
+    body = f"""public static class Stock {{}}
+      @Test public void mocks() {{
+        Stock stock = {OLD_MOCKS[name][1]}(Stock.class);
+        testhint.Probe.see(java.lang.management.ManagementFactory.getRuntimeMXBean().getStartTime()); }}"""
+    sources = java_test("MockTest", body, VINTAGE, module=f"{name}/")
+    outcomes = [judge.run(trial("MockTest#mocks", sources=sources, module=f"{name}/")) for _ in range(3)]
+    assert statuses(outcomes) == ["passes"] * 3
+    assert len({outcome.observations for outcome in outcomes}) == 1
 
 
 def test_a_build_in_which_mockito_cannot_attach_fails_as_under_maven(reactor):

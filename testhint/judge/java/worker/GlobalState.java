@@ -24,6 +24,9 @@ final class GlobalState {
     if (springContexts != null) {
       closeSpringContexts();
     }
+    if (ClassLoader.getSystemClassLoader() instanceof Libraries) {
+      MockCaches.clear((Libraries) ClassLoader.getSystemClassLoader());
+    }
     TimeZone.setDefault(zone);
     Locale.setDefault(locale);
     Locale.setDefault(Locale.Category.FORMAT, formatLocale);
@@ -46,7 +49,7 @@ final class GlobalState {
     cache.getClass().getMethod("reset").invoke(cache);
   }
 
-  private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
+  static Field field(Class<?> owner, String name) throws NoSuchFieldException {
     Field field = owner.getDeclaredField(name);
     field.setAccessible(true);
     return field;

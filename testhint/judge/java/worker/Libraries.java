@@ -79,6 +79,11 @@ public final class Libraries extends URLClassLoader {
     return Collections.enumeration(allInJars.get(name));
   }
 
+  /** Null for a class that nothing has needed yet. */
+  Class<?> loaded(String name) {
+    return findLoadedClass(name);
+  }
+
   /** Jars do not change, so what is only there is looked for once. */
   private boolean isInProject(String name) {
     return projectFolders.stream().anyMatch(folder -> new File(folder, name).exists());
