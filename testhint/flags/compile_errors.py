@@ -33,30 +33,39 @@ def check_compilation(
         return []
     sound = []
     for target in targets:
-        own = [each for each in outcome.diagnostics if each.path == target.path]
-        on_changed_lines = {each.line: each for each in reversed(own) if each.line in target.touched}
-        for line in sorted(on_changed_lines)[: 1 if target.source.root.has_error else _MOST_IN_FILE]:
-            project.ledger.add(
-                _explained(project, judge, target.source, on_changed_lines[line], outcome.diagnostics, fixes)
-            )
-        module = module_of(project.tree, target.path)
-        is_unclear = outcome.diagnostics and not own
-        others = judge.run(Trial({target.path: target.source.text})).diagnostics if is_unclear else ()
-        # Broken tests of another module keep none of this one's from running.
-        obstacles = own or [
-            each
-            for each in others
-            if not is_test_path(each.path) or module_of(project.tree, each.path) == module
-        ]
-        if obstacles:
-            first = obstacles[0]
-            cause = f"{first.path}:{first.line}: {_headline(first)}"
-            project.ledger.skip(
-                target.path, f"the build does not compile ({cause}). Mend that to have its tests run."
-            )
+        if obstacle := _obstacle_to(project, judge, target, outcome.diagnostics, fixes):
+            project.ledger.skip(target.path, obstacle)
         else:
             sound.append(target)
     return sound
+
+
+def _obstacle_to(
+    project: Project, judge: Judge, target: Target, errors: Sequence[Diagnostic], fixes: Sequence[Fix]
+) -> str:
+    """Reports the errors on its changed lines, and says why its tests cannot run."""
+    module = module_of(project.tree, target.path)
+    nearby = [each for each in errors if module_of(project.tree, each.path) == module]
+    own = [each for each in nearby if each.path == target.path]
+    # A sibling may get its descriptor only when it is packaged. Every other error then follows from that.
+    if own and (missing := [each for each in nearby if each.message.startswith("module not found")]):
+        return _does_not_compile(missing[0])
+    on_changed_lines = {each.line: each for each in reversed(own) if each.line in target.touched}
+    for line in sorted(on_changed_lines)[: 1 if target.source.root.has_error else _MOST_IN_FILE]:
+        project.ledger.add(_explained(project, judge, target.source, on_changed_lines[line], errors, fixes))
+    if own:
+        return _does_not_compile(nearby[0] if on_changed_lines else own[0])
+    others = judge.run(Trial({target.path: target.source.text})).diagnostics if errors else ()
+    # Broken tests of another module keep none of this one's from running.
+    obstacles = [
+        each for each in others if not is_test_path(each.path) or module_of(project.tree, each.path) == module
+    ]
+    return _does_not_compile(obstacles[0]) if obstacles else ""
+
+
+def _does_not_compile(error: Diagnostic) -> str:
+    cause = f"{error.path}:{error.line}: {_headline(error)}"
+    return f"the build does not compile ({cause}). Mend that to have its tests run."
 
 
 def check_syntax(ledger: Ledger, target: Target, *, is_compiled: bool) -> None:

@@ -5,6 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from testhint.judge.judge import Judge
 from testhint.judge.trials import Outcome, TestId, TestResult, Trial
 
+_SECONDS_TO_SET_UP = 0.01
+"""About the least that a run costs beside its tests."""
+
 
 def name_of(test: TestId) -> str:
     class_name = test.class_name.rpartition(".")[2].replace("$", ".")
@@ -62,10 +65,12 @@ class TestRun:
     def briefly(self, tests: Collection[TestId]) -> list[TestId]:
         """A whole class is set up once, where its methods one by one would each be."""
         wanted = set(tests)
-        classes = {
-            whole: own
-            for whole, own in self._passed_whole.items()
-            if len(wanted.intersection(own)) * 3 > len(own)
-        }
+        classes = {whole: own for whole, own in self._passed_whole.items() if self._saves_time(own, wanted)}
         covered = {test for members in classes.values() for test in members}
         return [*(test for test in tests if test not in covered), *classes]
+
+    def _saves_time(self, own: Sequence[TestId], wanted: set[TestId]) -> bool:
+        """Whether a class is better run whole, for those of its tests that are wanted."""
+        count = len(wanted.intersection(own))
+        needless = sum(self.results[each].seconds for each in own if each not in wanted)
+        return count * 3 > len(own) or needless < (count - 1) * _SECONDS_TO_SET_UP

@@ -1,5 +1,6 @@
 """What the main code was before the change, to tell new logic from code that was moved or renamed."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -18,6 +19,7 @@ from testhint.suggest.faults import is_dull
 Key = tuple[str, ...]
 _FORM_ONLY = frozenset(("{", "}", "final", "public", "protected", "private", "static"))
 _OF_LOGIC = frozenset(("if", "?", "->", "throw", "=", "==", "!=", "&&", "||", "!", "+", "-", "*", "/", "%"))
+_DECIDING = re.compile(r"if|else|case|catch|throw|instanceof|break|continue|[?!^~]|[-+*/%&|<>]+=?|[=!]=")
 _MOVED_SHARE = 0.6
 
 
@@ -50,6 +52,15 @@ class Before:
         logic = _logic(member.source, member.node)
         is_relay = self.text_of(member) is None and logic.count(";") == 1 and _OF_LOGIC.isdisjoint(logic)
         return self._is_mostly_removed(logic) or (is_relay and self._moves_code)
+
+    def is_only_reshaped(self, member: Scope) -> bool:
+        """Whether it gained no literal, operator or branch, and lost none unless to a new name."""
+        if self.text_of(member) is None:
+            return self.is_rewritten(member)
+        new = Counter(_logic(member.source, member.node))
+        old = Counter(_logic(self._old[member.source.path], self._old_node(member)))
+        gained, lost = new - old, old - new
+        return not any(map(_decides, gained)) and (any(map(is_name, gained)) or not any(map(_decides, lost)))
 
     def _is_mostly_removed(self, logic: Tokens) -> bool:
         own = set(filter(_says_something, logic))
@@ -150,6 +161,10 @@ def _logic(source: Source, member: Node) -> Tokens:
         for before, token in zip(("", *tokens), tokens, strict=False)
         if token not in _FORM_ONLY
     )
+
+
+def _decides(token: str) -> bool:
+    return is_literal(token) or (token != "->" and bool(_DECIDING.fullmatch(token)))
 
 
 def _says_something(token: str) -> bool:

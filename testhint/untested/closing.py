@@ -61,6 +61,7 @@ class Closer:
             and failures < _MOST_FAILURES
             and self._budget.remaining > _SECONDS_FOR_A_TEST * bool(tests)
         ):
+            wanted = self._finder.still_open(wanted)
             plans = list(filter(None, (planner.plan(each, wanted) for each in left)))
             if not plans:
                 break

@@ -16,6 +16,8 @@ class Effort(NamedTuple):
     rounds: int
     rounds_on_suspicion: int
     """The most, where every line is run and nothing shows that behaviour has changed."""
+    share_for_refactorings: float
+    """Of the budget, for all the methods that look refactored and turn out to act as before."""
     patience: int
     """Rounds in which nothing new happens."""
     rounds_to_improve: int
@@ -35,6 +37,7 @@ def effort_for(budget: Budget) -> Effort:
             first_rounds=3,
             rounds=9,
             rounds_on_suspicion=2,
+            share_for_refactorings=0.1,
             patience=2,
             rounds_to_improve=0,
             witnesses=6,
@@ -48,6 +51,7 @@ def effort_for(budget: Budget) -> Effort:
         first_rounds=5,
         rounds=30,
         rounds_on_suspicion=15,
+        share_for_refactorings=0.5,
         patience=6,
         rounds_to_improve=4,
         witnesses=20,

@@ -1,16 +1,16 @@
 """Which planted faults of a changed method the related tests let through."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from math import inf
 
 from testhint.budget import Budget
 from testhint.flags.fixes import Fix
 from testhint.flags.testrun import TestRun
 from testhint.judge.trials import TestId, TestResult, Trial
 from testhint.suggest.scenarios.subject import UNDO, Subject
+from testhint.turns import in_turns
 
 _FIRST_TESTS = 30
 """That a fault must pass before a test is sought for it."""
@@ -81,15 +81,18 @@ class GapFinder:
         at_home = (each for each in self._run.passing if home and each.path == home.path)
         return self._passes(subject, fault, [*self._against(subject, fault), *at_home])
 
+    def still_open(self, faults: Iterable[Fix]) -> list[Fix]:
+        """Without those that more tests have caught since the gap was found."""
+        return [each for each in faults if each not in self._caught]
+
     def _against(self, subject: Subject, fault: Fix) -> list[TestId]:
-        """The likeliest to catch it first. The rarer a line, the more surely its test is about it."""
-        lines = self.lines_by_test(fault.path)
+        """The likeliest to catch it first: one for each way through the method, the rarest way first."""
+        lines, ways = self.lines_by_test(fault.path), defaultdict[frozenset[int], list[TestId]](list)
+        for test in self.tests_running(fault.path, subject.lines):
+            ways[lines[test] & subject.lines].append(test)
         near = subject.changed if fault.kind == UNDO else subject.lines_of(fault)
-        counts = Counter(line for own in lines.values() for line in own & near)
-        return sorted(
-            self.tests_running(fault.path, subject.lines),
-            key=lambda test: min(map(counts.__getitem__, lines[test] & near), default=inf),
-        )
+        ranked = sorted(ways, key=lambda way: (way.isdisjoint(near), len(ways[way])))
+        return in_turns(ways[way] for way in ranked)
 
     def _passes(self, subject: Subject, fault: Fix, tests: Sequence[TestId]) -> bool:
         left = [each for each in dict.fromkeys(tests) if each not in self._passed[fault]]

@@ -16,7 +16,7 @@ from testhint.untested.before import Before
 from testhint.untested.callers import callers_of
 from testhint.untested.closing import Closer, NewTest
 from testhint.untested.effort import effort_for
-from testhint.untested.gaps import Gap, GapFinder
+from testhint.untested.gaps import GapFinder
 from testhint.untested.reporting import text_with
 from testhint.untested.search import Search
 from testhint.untested.starts import starts_for
@@ -26,6 +26,7 @@ _MOST_NAMED = 5
 _MOST_TRIED_AGAIN = 3
 _MOST_TESTS_IN_NEW_FILE = 12
 _SECONDS_TO_CLOSE = 2.5
+_LOOKS_REFACTORED = "seemed only refactored, so no test was sought. A larger --budget searches further."
 
 
 class GapHunt:
@@ -37,23 +38,25 @@ class GapHunt:
         self._closer = Closer(
             self._lab, self._finder, before.sources if before else None, project.budget, self._effort
         )
+        self._time_for_refactorings = self._effort.share_for_refactorings * project.budget.seconds
         self._found: dict[object, list[NewTest]] = {}
         """By finding. All the tests of a new file make one."""
 
     def run(self, subjects: Sequence[Subject]) -> list[list[NewTest]]:
         """The tests of each finding."""
-        waiting = sorted(
-            filter(self._is_measured, subjects),
-            key=self._promise,
-            reverse=True,
-        )
+        waiting = sorted(filter(self._is_measured, subjects), key=self._promise, reverse=True)
         effort, searches = self._effort, list[Search]()
         tries = max(2, effort.faults_tried // max(1, len(waiting)))
         while waiting and not self._is_over:
-            self._project.progress(f"Looking for what no test notices in {waiting[0].title}")
-            search = self._search_for(waiting[0], tries)
+            subject, at_start = waiting[0], self._budget.remaining
+            if subject.is_reshaped and self._time_for_refactorings <= 0:
+                self._ledger.skip(subject.source.path, _LOOKS_REFACTORED, waiting.pop(0).title)
+                continue
+            self._project.progress(f"Looking for what no test notices in {subject.title}")
+            search = self._search_for(subject, tries)
             if search and not self._pursue(search, effort.first_rounds, len(waiting) - 1):
                 searches.append(search)
+                self._time_for_refactorings -= (at_start - self._budget.remaining) * search.looks_refactored
             del waiting[: bool(search) or not self._budget.spent]
         for rounds in range(effort.first_rounds * 2, effort.rounds + 1, effort.first_rounds):
             searches = [each for each in searches if self._is_over or not self._pursue(each, rounds, 0)]
@@ -62,7 +65,7 @@ class GapHunt:
             for each in searches
             if self._is_over and not self._is_exhausted(each, effort.rounds)
         ]
-        unclosed = [each.gap.subject for each in searches if each.is_real_gap and self._is_open(each.gap)]
+        unclosed = [each.gap.subject for each in searches if self._is_worth_a_note(each)]
         self._say_what_is_left(waiting + cut_short, unclosed)
         return list(self._found.values())
 
@@ -70,14 +73,18 @@ class GapHunt:
     def _is_over(self) -> bool:
         return self._budget.spent or (self._project.is_hook and len(self._found) >= _MOST_IN_HOOK)
 
-    def _is_open(self, gap: Gap) -> bool:
-        """The first tests that met its fault may have missed it by chance."""
-        return gap.is_unreached(gap.faults[0]) or self._finder.survives(gap.subject, gap.faults[0])
+    def _is_worth_a_note(self, search: Search) -> bool:
+        gap, fault = search.gap, search.gap.faults[0]
+        if not search.is_real_gap or search.looks_refactored:
+            return False
+        # Only some of the tests have met the fault so far.
+        return gap.is_unreached(fault) or self._finder.survives(gap.subject, fault)
 
-    def _promise(self, subject: Subject) -> tuple[float, int]:
+    def _promise(self, subject: Subject) -> tuple[bool, float, int]:
         """A private method is the harder to get to."""
         is_private = "private" in read_modifiers(subject.source, subject.scope.node)
-        return self._finder.unreached_lines(subject) / (3 if is_private else 1), len(subject.changed)
+        unreached = self._finder.unreached_lines(subject) / (3 if is_private else 1)
+        return not subject.is_reshaped, unreached, len(subject.changed)
 
     def _is_measured(self, subject: Subject) -> bool:
         judge, path = self._run.judge, subject.source.path
@@ -115,7 +122,8 @@ class GapHunt:
         enough = max(_SECONDS_TO_CLOSE, self._budget.remaining * waiting / (waiting + 2))
         while not self._budget.spent and not self._has_searched_enough(search, rounds, enough):
             search.run_round()
-        return bool(search.witnesses.best) and self._keep(self._closer.close(search))
+        is_closed = bool(search.witnesses.best) and self._keep(self._closer.close(search))
+        return is_closed or not self._finder.still_open(search.gap.faults)
 
     def _has_searched_enough(self, search: Search, rounds: int, seconds_kept: float) -> bool:
         if not search.witnesses.best:
@@ -130,6 +138,8 @@ class GapHunt:
         """A line that never ran deserves more patience than a fault that may change nothing."""
         patience = self._effort.patience * (3 if search.is_real_gap else 1)
         most = rounds if search.is_real_gap else min(rounds, self._effort.rounds_on_suspicion)
+        if search.looks_refactored and self._budget.is_short:
+            most = min(most, 1 + search.is_real_gap)
         return search.rounds >= most or search.idle_rounds >= patience
 
     def _keep(self, tests: list[NewTest]) -> bool:

@@ -80,6 +80,10 @@ class Search:
         return (is_never_run and not self._acts_as_before) or is_unnoticed
 
     @property
+    def looks_refactored(self) -> bool:
+        return self.gap.subject.is_reshaped and not self.witnesses.comparison.has_seen_difference
+
+    @property
     def _acts_as_before(self) -> bool:
         """Scenarios have taken every branch of the gap, and each went as it does on the old code."""
         return not self.witnesses.comparison.has_seen_difference and self._takes_all(self._probes)

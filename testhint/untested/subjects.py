@@ -30,7 +30,9 @@ def subjects_of(members: Members, target: Target, before: Before | None) -> Iter
         if old is not None and _differs_beyond_dull_code(scope, old):
             faults.insert(0, Fix(source.path, scope.node.start_byte, source.of(scope.node), old, UNDO))
         changed = _changed(scope, target.lines) or _changed(scope, target.touched)
-        subject = Subject(scope, changed, tuple(faults), not (before and before.is_rewritten(scope)))
+        is_new_logic = not (before and before.is_rewritten(scope))
+        is_reshaped = bool(before and before.is_only_reshaped(scope))
+        subject = Subject(scope, changed, tuple(faults), is_new_logic, is_reshaped)
         if faults and subject.bodies and subject.name not in _DULL_NAMES:
             yield subject
 

@@ -19,15 +19,13 @@ from testhint.untested.subjects import subjects_of
 from tests.sources import JUNIT, method, path_of, project
 
 
-def subjects(old, new):
+def changed_members(old, new):
     members = project(Cart=f"class Cart {{\nint size;\n{new}\n}}")
     index = members.classes.index
     source = index.source(path_of("Cart"))
     before = Before(index, {source.path: f"package shop;\nclass Cart {{\nint size;\n{old}\n}}"})
     lines = range(4, len(source.lines))
-    return {
-        each.name: each.is_new_logic for each in subjects_of(members, Target(source, lines, lines), before)
-    }
+    return list(subjects_of(members, Target(source, lines, lines), before))
 
 
 @pytest.mark.parametrize(
@@ -54,7 +52,7 @@ def subjects(old, new):
     ],
 )
 def test_only_new_logic_is_a_subject(old, new, expected):
-    assert subjects(old, new) == expected
+    assert {each.name: each.is_new_logic for each in changed_members(old, new)} == expected
 
 
 @pytest.mark.parametrize(
@@ -72,6 +70,18 @@ def test_made_up_arguments_stay_away_from_the_outside(body, is_harmful):
     members = project(
         Cart=f"import jakarta.mail.Sender; class Cart {{ static String current; void act(String name) {{ {body} }} void store(String name) {{ Files.write(name); }} }}",
         CartTest='class CartTest { void test() { new Cart().act("a"); } }',
+    )
+    assert Harm(members).may_come_of([method(members, "CartTest", "test")]) == is_harmful
+
+
+@pytest.mark.parametrize(("store", "is_harmful"), [("new DiskStore()", True), ("new NoStore()", False)])
+def test_harm_is_followed_through_an_interface(store, is_harmful):
+    members = project(
+        Store="interface Store { void drop(String name); }",
+        DiskStore="class DiskStore implements Store { public void drop(String name) { Files.delete(name); } }",
+        NoStore="class NoStore implements Store { public void drop(String name) {} }",
+        Cart="class Cart { Store store; Cart(Store s) { store = s; } void act(String name) { store.drop(name); } }",
+        CartTest=f'class CartTest {{ Cart cart = new Cart({store}); void test() {{ cart.act("a"); }} }}',
     )
     assert Harm(members).may_come_of([method(members, "CartTest", "test")]) == is_harmful
 
@@ -148,3 +158,20 @@ def test_harm_is_seen_in_a_method_that_was_first_met_from_afar():
     harm = Harm(members)
     harm.may_come_of([method(members, "CartTest", "far")])
     assert harm.may_come_of([method(members, "CartTest", "near")])
+
+
+@pytest.mark.parametrize(
+    ("new", "is_reshaped"),
+    [
+        ('int length = a.length(); return length > 1 && a.startsWith("-");', True),
+        ("return a.length() > 1 && a.startsWith(PREFIX);", True),
+        ('return isLong(a) && a.startsWith("-");', True),
+        ('return a.length() >= 1 && a.startsWith("-");', False),
+        ('return a.length() > 1 && a.startsWith("+");', False),
+        ("return a.length() > 1;", False),
+    ],
+)
+def test_a_change_that_decides_nothing_new_looks_like_a_refactoring(new, is_reshaped):
+    old = 'return a.length() > 1 && a.startsWith("-");'
+    (subject,) = changed_members(*(f"boolean f(String a) {{ {body} }}" for body in (old, new)))
+    assert subject.is_reshaped == is_reshaped

@@ -4,7 +4,7 @@ The sandbox protects this run, but not the machine on which a suggested test is 
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from testhint.index.members import Callee, Members
 from testhint.index.scope import Scope, scope_of
@@ -23,33 +23,58 @@ _REMOTE_LIBRARY = re.compile(
     r"|^(?:okhttp|retrofit|feign|redis|java\.net\.http)"
 )
 _DEPTH = 5
+_ALWAYS = frozenset(("",))
 
 
 class Harm:
+    """A call through an interface does harm if a harmful implementation is named on the way to it."""
+
     def __init__(self, members: Members) -> None:
-        self._members = members
-        self._known: dict[tuple[str | None, object, int], bool] = {}
+        self._members, self._classes = members, members.classes
+        self._known: dict[tuple[str | None, object, int], frozenset[str]] = {}
 
-    def may_come_of(self, scopes: Iterable[Scope], depth: int = _DEPTH) -> bool:
-        return any(
-            _OUTSIDE.search(" ".join(scope.source.tokens(scope.node)))
-            or _calls_remote_library(scope)
-            or self.may_come_of_calls(filter(None, map(scope.callee, scope.calls_in(scope.node))), depth)
-            for scope in scopes
-        )
+    def may_come_of(self, scopes: Iterable[Scope]) -> bool:
+        return any(self._of_scope(each, _DEPTH) >= _ALWAYS for each in scopes)
 
-    def may_come_of_calls(self, callees: Iterable[Callee], depth: int = _DEPTH) -> bool:
-        return any(self._of_callee(each, depth) for each in callees)
+    def may_come_of_calls(self, callees: Iterable[Callee]) -> bool:
+        return any(self._of_callee(each, _DEPTH) >= _ALWAYS for each in callees)
 
-    def _of_callee(self, callee: Callee, depth: int) -> bool:
+    def _of_scope(self, scope: Scope, depth: int) -> frozenset[str]:
+        """`_ALWAYS`, or the simple names of the classes with which it would do harm."""
+        tokens = scope.source.tokens(scope.node)
+        if _OUTSIDE.search(" ".join(tokens)) or _calls_remote_library(scope):
+            return _ALWAYS
+        callees = filter(None, map(scope.callee, scope.calls_in(scope.node)))
+        classes = frozenset[str]().union(*(self._of_callee(each, depth) for each in callees))
+        around = self._classes.index.readable_source(scope.source.path).text if classes else ""
+        is_named = any(name in tokens or f"new {name}" in around for name in classes)
+        return _ALWAYS if is_named else classes
+
+    def _of_callee(self, callee: Callee, depth: int) -> frozenset[str]:
         """A method that looked harmless from afar may not be so with more depth left."""
         key = callee.owner.path, callee.symbol.span, depth
-        if key not in self._known and depth:
-            body = scope_of(self._members, callee)
-            self._known[key] = body is not None and (
-                _sets_static_field(body) or self.may_come_of([body], depth - 1)
+        if key not in self._known and depth and callee.owner.path:
+            self._known[key] = self._of_body(callee, depth).union(
+                each.owner.symbol.simple_name
+                for each in self._implementations(callee)
+                if self._of_body(each, depth) >= _ALWAYS
             )
-        return self._known.get(key, False)
+        return self._known.get(key, frozenset())
+
+    def _of_body(self, callee: Callee, depth: int) -> frozenset[str]:
+        if not (body := scope_of(self._members, callee)):
+            return frozenset()
+        return _ALWAYS if _sets_static_field(body) else self._of_scope(body, depth - 1)
+
+    def _implementations(self, callee: Callee) -> Iterator[Callee]:
+        base, name = callee.owner, callee.symbol.name
+        if base.symbol.kind != "interface" and "abstract" not in callee.symbol.modifiers:
+            return
+        for path in self._classes.index.mentioning(base.symbol.simple_name):
+            for declared in self._classes.in_file(path).values():
+                if any(each is base for each, _ in self._classes.ancestors(declared.type)[1:]):
+                    methods = self._members.of(declared.type).methods.get(name, ())
+                    yield from (each for each in methods if each.owner is declared)
 
 
 def _calls_remote_library(method: Scope) -> bool:

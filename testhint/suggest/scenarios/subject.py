@@ -26,6 +26,8 @@ class Subject:
     """On the changed lines."""
     is_new_logic: bool
     """Whether it is more than code from elsewhere under a new name."""
+    is_reshaped: bool = False
+    """Whether its change looks like a refactoring."""
 
     @classmethod
     def whole(cls, method: Scope) -> "Subject":
