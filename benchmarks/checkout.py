@@ -2,15 +2,17 @@
 
 import itertools
 import json
-import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from scenarios import Change
 from timing import run_quietly
 
@@ -43,8 +45,15 @@ class Checkout:
         self._change = change
 
     def report(self, *arguments: str) -> dict:
-        output = subprocess.run([TESTHINT, *arguments, "--format=json"], cwd=self.root, capture_output=True)
-        return json.loads(output.stdout or sys.exit(output.stderr.decode()))
+        """It is not timed, so it also watches the memory. `ru_maxrss` would count Maven's and our own."""
+        with tempfile.TemporaryFile() as output:
+            process = psutil.Popen([TESTHINT, *arguments, "--format=json"], cwd=self.root, stdout=output)
+            while process.poll() is None:
+                with suppress(psutil.NoSuchProcess):
+                    self.peak_megabytes = max(self.peak_megabytes, process.memory_info().rss / 2**20)
+                time.sleep(0.005)
+            output.seek(0)
+            return json.load(output)
 
     def findings(self, *arguments: str) -> str:
         report = self.report(*arguments)
@@ -62,14 +71,10 @@ class Checkout:
             if before:
                 before()
             started = time.perf_counter()
-            process = subprocess.Popen([TESTHINT, *arguments], cwd=self.root, stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
+            done = subprocess.run([TESTHINT, *arguments], cwd=self.root, stdout=subprocess.DEVNULL)
             times.append(time.perf_counter() - started)
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode not in (0, 1):
+            if done.returncode not in (0, 1):
                 raise SystemExit(f"testhint {' '.join(arguments)} failed")
-            megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-            self.peak_megabytes = max(self.peak_megabytes, megabytes)
         return statistics.median(times)
 
     def _write(self, files: Mapping[str, str]) -> None:

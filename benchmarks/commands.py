@@ -104,7 +104,7 @@ class Benchmark:
     def others(self) -> None:
         small = self._small
         small.stage(writing(first_lines(self._methods, 2000)))
-        small.report("check", "--budget=3")  # Maven sets up any further module outside the budget.
+        small.report("check", "--budget=10")  # Maven sets up any further module outside the budget.
         for budget in (2, 10):
             seconds = small.seconds("check", f"--budget={budget}", repeats=1)
             self._row(f"2,000 lines, `--budget {budget}`", seconds, "", f"{seconds - budget:+.2f} s", "+1 s")

@@ -1,5 +1,6 @@
 """A report as lines for the terminal."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -16,6 +17,7 @@ from testhint_hook.plain import printable
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
 _FRAME = "bold blue"
 _WIDEST_SOURCE = 160
+_LICENCE_HEADER = re.compile(r"\A/\*.*?\*/(?=\s*package )", re.DOTALL)
 
 
 def line(*pieces: str | tuple[str, str]) -> Text:
@@ -78,9 +80,9 @@ def _finding_lines(finding: Finding) -> Iterator[Text]:
 
 
 def _edit_lines(edit: Edit, margin: str) -> Iterator[Text]:
+    shown = edit.text if edit.replaces else _LICENCE_HEADER.sub("/* ... */", edit.text)
     old, new = (
-        [each.rstrip("\r\n").expandtabs(4) for each in split_lines(text)]
-        for text in (edit.replaces, edit.text)
+        [each.rstrip("\r\n").expandtabs(4) for each in split_lines(text)] for text in (edit.replaces, shown)
     )
     for tag, old_start, old_end, new_start, new_end in SequenceMatcher(
         None, old, new, autojunk=False

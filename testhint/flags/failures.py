@@ -13,7 +13,7 @@ from testhint.flags.tracing import History, Trace, Tracer, is_hang
 from testhint.flags.updating import first_that_passes, likelier_names, new_expectations
 from testhint.index.index import stem
 from testhint.index.testcases import id_of, is_disabled, tests_in
-from testhint.judge.trials import Outcome, TestId, TestResult, Trial
+from testhint.judge.trials import NOT_A_UNIT_TEST, Outcome, TestId, TestResult, Trial
 from testhint.project import Project
 from testhint.suggest.confirmation import Bench
 from testhint.targets import Target
@@ -207,22 +207,18 @@ class FailureHunt:
         return any(self._run.judge.run(trial).status in ("passes", "skipped") for trial in trials)
 
     def _note_what_did_not_run(self, related: RelatedFile, test: TestId, outcome: Outcome) -> None:
-        """A test that its authors have disabled is not missed."""
-        classes, skipped = (
-            self._project.members.classes,
-            [each for each in outcome.results if each.status == "skipped"],
-        )
-        disabled = {each.reason for each in skipped if is_disabled(classes, each.test)}
-        reason = next(
-            (each for each in (outcome.reason, *(each.reason for each in skipped)) if each not in disabled),
-            "",
-        )
+        """A test that its authors have disabled is not missed, nor is a remote integration test."""
+        classes, name = self._project.members.classes, name_of(test)
+        skipped = [each for each in outcome.results if each.status == "skipped"]
+        meant = {each.reason for each in skipped if is_disabled(classes, each.test)}
+        meant |= {NOT_A_UNIT_TEST} if related.distance else set()
+        reasons = (outcome.reason, *(each.reason for each in skipped))
+        reason = next((each for each in reasons if each not in meant), "")
         if outcome.status == "does-not-compile":
-            self._ledger.skip(related.about, "did not compile, and so did not run", name_of(test))
+            self._ledger.skip(related.about, "did not compile, and so did not run", name)
         elif reason and related.distance < 2 and not self._hang:
-            self._ledger.skip(
-                related.about, f"did not run{' in full' * bool(outcome.results)}: {reason}", name_of(test)
-            )
+            extent = " in full" * (len(skipped) < len(outcome.results))
+            self._ledger.skip(related.about, f"did not run{extent}: {reason}", name)
         if reason or outcome.status == "does-not-compile":
             self._run.left_out.add(related.path)
 

@@ -1,5 +1,6 @@
 """The tests that are about some changed code, nearest first."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,6 +10,7 @@ from testhint.index.index import is_test_path, nearest_first, stem
 from testhint.index.members import Members
 from testhint.index.scope import scopes_in
 from testhint.index.testcases import among_tests, id_of, is_test, subject_name, tests_in, usual_test_names
+from testhint.index.tokens import words
 from testhint.judge.trials import TestId
 from testhint.targets import Target
 
@@ -45,8 +47,15 @@ def _with_remote(members: Members, target: Target) -> list[RelatedFile]:
         return found
     for path in islice(reached, _MOST_CLASSES_FOLLOWED):
         reached += nearest_first(set(members.classes.index.mentioning(stem(path))).difference(reached), path)
-    remote = islice(filter(is_test_path, reached), _MOST_INDIRECT_FILES)
+    remote = _alike_first(list(filter(is_test_path, reached)), stem(target.path))[:_MOST_INDIRECT_FILES]
     return found + [RelatedFile(path, target.path, 2) for path in remote]
+
+
+def _alike_first(paths: Sequence[str], name: str) -> list[str]:
+    """EnumTest is likely to run EnumTypeAdapter. The rarer a shared word, the more it says."""
+    shared = {path: set(words(stem(path))).intersection(words(name)) for path in paths}
+    counts = Counter(word for each in shared.values() for word in each)
+    return sorted(paths, key=lambda path: -max((1 / counts[word] for word in shared[path]), default=0))
 
 
 def _related_to(members: Members, target: Target) -> Iterator[RelatedFile]:

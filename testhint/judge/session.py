@@ -20,11 +20,10 @@ from testhint.judge.running.needs import Needs
 from testhint.judge.running.referee import Attempt, Referee
 from testhint.judge.running.transcript import Run, skipped_run
 from testhint.judge.state import save_state
-from testhint.judge.trials import MethodVariant, Outcome, TestId, Trial
+from testhint.judge.trials import NOT_A_UNIT_TEST, MethodVariant, Outcome, TestId, Trial
 
 _MODULES_HELD = 2
 _HOSTS_KEPT = 8
-_NOT_A_UNIT_TEST = "`mvn test` does not run this class, so it is only compiled. Run it with Maven."
 _REWRITTEN = (
     "the build rewrites the classes of {} after compiling, so this is only compiled. Run it with Maven."
 )
@@ -211,7 +210,7 @@ class Session:
         for number, settings in enumerate(self.modules[owner.module].test_settings):
             if settings.patterns.accept(class_file):
                 return number, settings.obstacle or ("" if may_run_tests() else UNCONFINED)
-        return 0, _NOT_A_UNIT_TEST
+        return 0, NOT_A_UNIT_TEST
 
     def _referee(self, folder: str, number: int) -> Referee:
         """Lets go of the JVMs that were used longest ago, or a large reactor would fill the memory."""

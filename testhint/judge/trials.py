@@ -6,6 +6,7 @@ from typing import Literal
 
 Status = Literal["passes", "fails", "compiles", "does-not-compile", "skipped"]
 """`compiles`: no test was asked for, or none could run. `skipped`: not even compiled."""
+NOT_A_UNIT_TEST = "`mvn test` does not run this class, so it is only compiled. Run it with Maven."
 
 
 @dataclass(frozen=True)

@@ -135,7 +135,9 @@ def _without_check(test: Scope, body: Node) -> Iterator[Unfinished]:
         return
     last = statements[-1]
     call = parts(last)[0] if last.type == "expression_statement" else last
-    if call.type == "method_invocation" and _is_result_of_main(test, call):
+    # A call that is made twice for nothing is there for its effect, as on a cache.
+    is_repeated = test.source.tokens(last) in map(test.source.tokens, statements[:-1])
+    if call.type == "method_invocation" and not is_repeated and _is_result_of_main(test, call):
         yield Unfinished(
             test,
             _replacing(test, last),

@@ -60,7 +60,7 @@ class Before:
         new = Counter(_logic(member.source, member.node))
         old = Counter(_logic(self._old[member.source.path], self._old_node(member)))
         gained, lost = new - old, old - new
-        return not any(map(_decides, gained)) and (any(map(is_name, gained)) or not any(map(_decides, lost)))
+        return not _decide(gained) and (any(map(is_name, gained)) or not _decide(lost))
 
     def _is_mostly_removed(self, logic: Tokens) -> bool:
         own = set(filter(_says_something, logic))
@@ -163,8 +163,10 @@ def _logic(source: Source, member: Node) -> Tokens:
     )
 
 
-def _decides(token: str) -> bool:
-    return is_literal(token) or (token != "->" and bool(_DECIDING.fullmatch(token)))
+def _decide(tokens: Counter[str]) -> bool:
+    """Angle brackets that pair up are those of types."""
+    no_operators = ("->", "<", ">") if tokens["<"] == tokens[">"] else ("->",)
+    return any(is_literal(each) or _DECIDING.fullmatch(each) for each in tokens if each not in no_operators)
 
 
 def _says_something(token: str) -> bool:

@@ -120,6 +120,21 @@ def test_a_base_class_is_related_to_the_tests_that_reach_it():
     assert [each.path for each in related_files(members, [target])] == [path_of("StoreTest")]
 
 
+def test_among_many_remote_tests_a_like_name_counts():
+    tests = {
+        f"{name}Test": f"class {name}Test {{ Shop shop; }}"
+        for name in [*(f"Any{n}" for n in range(30)), "Tax"]
+    }
+    members = project(
+        TaxRule="class TaxRule {}",
+        Rules="class Rules { TaxRule rule; }",
+        Shop="class Shop { Rules rules; }",
+        **tests,
+    )
+    target = Target(members.classes.index.source(path_of("TaxRule")), (), ())
+    assert related_files(members, [target])[0].path == path_of("TaxTest")
+
+
 def test_a_field_is_no_use_of_the_local_with_its_name():
     def is_otherwise_unused(statement):
         code = POINT.replace("this.top = top;", f"{statement} this.label = label + left;")

@@ -35,7 +35,9 @@ def test_a_test_shows_that_it_is_unfinished(body, sign):
     assert (first.sign, first.needs_proof) == (sign, False)
 
 
-@pytest.mark.parametrize("body", ["cart.add(1);", "fill(cart);", "cart.copy();"])
+@pytest.mark.parametrize(
+    "body", ["cart.add(1);", "fill(cart);", "cart.copy();", "cart.total(); cart.total();"]
+)
 def test_what_may_be_a_smoke_test_needs_proof(body):
     assert [way.needs_proof for way in ways(f"@Test void sums() {{ {body} }}")] == [True]
 

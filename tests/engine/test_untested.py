@@ -165,6 +165,7 @@ def test_harm_is_seen_in_a_method_that_was_first_met_from_afar():
     [
         ('int length = a.length(); return length > 1 && a.startsWith("-");', True),
         ("return a.length() > 1 && a.startsWith(PREFIX);", True),
+        ('List<String> all = of(a); return a.length() > 1 && a.startsWith("-");', True),
         ('return isLong(a) && a.startsWith("-");', True),
         ('return a.length() >= 1 && a.startsWith("-");', False),
         ('return a.length() > 1 && a.startsWith("+");', False),

@@ -59,6 +59,8 @@ def test_a_test_that_runs_the_line_gets_an_assertion(shop):
 
 
 def test_a_new_class_gets_one_new_file(shop):
+    header = "/*\n * Licensed to all.\n */\n"
+    shop.commit({CART_TEST: header + shop.read(CART_TEST)})
     shop.stage(
         {
             "src/main/java/shop/Coupon.java": """package shop;
@@ -78,11 +80,12 @@ public class Coupon {
 """
         }
     )
-    (finding,) = shop.report()["findings"]
-    assert finding["checked"].endswith("before this change it does not compile")
+    output = shop.run("check").stdout
+    assert output.count("before this change it does not compile\n") == output.count("warning[") == 1
+    assert re.search(r"\+ /\* \.\.\. \*/\n *\+ package shop;", output)
     assert shop.run("apply").returncode == 0
     test = shop.read("src/test/java/shop/CouponTest.java")
-    assert test.startswith("package shop;\n\nimport static ")
+    assert test.startswith(f"{header}package shop;\n\nimport static ")
     assert "new Coupon(101)" in test
     assert re.search(r"assertEquals\(-?[1-9]\d*, coupon.discountOn\(", test)
 
@@ -204,6 +207,7 @@ def test_a_finding_says_which_tests_were_left_out_and_disabled_ones_are_not(shop
     shop.commit(
         {
             "src/test/java/shop/OldTest.java": test.format("OldTest", '@Disabled("for now")', ""),
+            "src/test/java/shop/ShopIT.java": test.format("ShopIT", "", ""),
             "src/test/java/shop/DockerTest.java": test.format(
                 "DockerTest", "", 'Assumptions.abort("no Docker");'
             ),
@@ -211,7 +215,7 @@ def test_a_finding_says_which_tests_were_left_out_and_disabled_ones_are_not(shop
     )
     shop.replace(CART, "        costs.merge", GUARD)
     report = shop.report()
-    assert ("DockerTest" in reasons(report), "OldTest" in reasons(report)) == (True, False)
+    assert [name in reasons(report) for name in ("DockerTest", "OldTest", "ShopIT")] == [True, False, False]
     (finding,) = report["findings"]
     assert finding["message"].startswith("no test that ran reaches")
     assert finding["checked"].endswith("1 related test file was not run")
