@@ -170,7 +170,8 @@ class _Check:
         # A fix must break no other test, so those of its own class run before it is sought.
         hunt.explain(failures + hunt.run_files(nearest) if failures else [])
         for ways in unfinished:
-            finish_test(project, ways, Bench(judge, project.budget, ways[0].test, hunt.mended))
+            bench = Bench(judge, project.budget, ways[0].test, hunt.mended)
+            finish_test(project, ways, bench, passes=bench.test_id in run.passing)
         hunt.explain([] if failures else hunt.run_files(nearest))
         if project.is_hook and project.settings.fail_on != "never" and self._ledger.has_error:
             self._ledger.skip(".", "remoter tests and untested changes were left for the mended commit")

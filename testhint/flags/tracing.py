@@ -52,7 +52,7 @@ class Tracer:
     def hangs_again(self, hung: TestResult) -> bool:
         """Once it has passed, the judge knows how long it needs, and gives altered code little more."""
         sources = {path: f"{each.source.text}\n" for path, each in self._targets.items() if not each.is_test}
-        return any(map(is_hang, self._run.judge.run(Trial(sources, (hung.test,))).results))
+        return any(map(is_hang, self._run.judge.run(Trial(sources, (hung.test,), lenient=True)).results))
 
     def history(self, failed: TestResult, is_test_changed: bool) -> History:
         if (earlier := self._run.earlier) is None:
@@ -62,7 +62,7 @@ class Tracer:
         }
         if not sources:
             return "failed"
-        outcome = self._run.judge.run(Trial(sources, (failed.test,)))
+        outcome = self._run.judge.run(Trial(sources, (failed.test,), lenient=True))
         if outcome.status == "fails":
             is_alike = any(
                 is_hang(each) if is_hang(failed) else describe_failure(each) == describe_failure(failed)

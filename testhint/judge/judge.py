@@ -111,7 +111,8 @@ class Judge:
 
         Lines in the outcomes are those of the file with that variant alone, and without its imports.
         `perturbed` runs them in another time zone and locale, unless the POM declares those.
-        A variant may have any name, and an empty `span` adds it. `cover` is as in a `Trial`.
+        A variant may have any name, and an empty `span` adds it. `cover` is as in a `Trial`, and
+        `sources` are compiled as a lenient one's.
         """
         from testhint.judge.compiling.compiler import NotCompiled
 

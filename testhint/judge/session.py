@@ -81,7 +81,7 @@ class Session:
 
     def run(self, trial: Trial) -> Outcome:
         owners = {test: owner for test in trial.tests if (owner := self.owner(test.path))}
-        build = self._build(trial.sources, owners.values())
+        build = self._build(trial.sources, owners.values(), strict=not trial.lenient)
         diagnostics = build.diagnostics()
         if build.refused or (diagnostics and not trial.tests):
             return self._without_tests(trial, build)
@@ -117,7 +117,9 @@ class Session:
     ) -> list[Outcome]:
         owner = self.owner(test.path)
         assert owner
-        build = self._build({path: text for path, text in sources.items() if path != test.path}, [owner])
+        build = self._build(
+            {path: text for path, text in sources.items() if path != test.path}, [owner], strict=False
+        )
         if errors := build.refused or build.fatal.get(owner.name):
             return [compile_outcome(errors)] * len(variants)
         if test.path in self.modules[owner.module].rewritten:
@@ -170,10 +172,10 @@ class Session:
         blob = self.copy.tree_blob(path)
         return self.copy.content(blob).decode(owner.encoding, "surrogateescape") if blob else ""
 
-    def _build(self, sources: Mapping[str, str], needed: Iterable[SourceSet]) -> Build:
+    def _build(self, sources: Mapping[str, str], needed: Iterable[SourceSet], *, strict: bool) -> Build:
         if not sources:
             return self.tree_build
-        return self._builder.build_overlay(sources, [each.name for each in needed])
+        return self._builder.build_overlay(sources, [each.name for each in needed], strict=strict)
 
     def _run(
         self,
@@ -197,7 +199,7 @@ class Session:
 
     def _control(self, sources: Mapping[str, str], test: TestId, owner: SourceSet) -> Layer | None:
         with suppress(NotCompiled):
-            build = self._build(sources, [owner])
+            build = self._build(sources, [owner], strict=False)
             if not (build.refused or build.needs_maven or build.errors_of(owner, test.path)):
                 return build.layer
         return None

@@ -39,6 +39,8 @@ class Trial:
     """
     cover: tuple[str, ...] = ()
     """Main source files whose lines and branches are measured, unless `sources` changes them."""
+    lenient: bool = False
+    """For sources that nobody will commit, such as a planted fault: -Werror and Error Prone are left out."""
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ class Completer:
                     len(start.steps) > 2
                 )
                 actions.sort(key=lambda each: -each.chance * (10 if wanted in each.statement else 1))
-            if ending := self._ending(start, self._working(pool, _with_own_keys(draft, checks), _FINALISTS)):
+            if ending := self._best_ending(start, pool, _with_own_keys(draft, checks)):
                 return self._strengthened(ending, checks)
             if unfinished.focus or unfinished.needs_proof or not (action := self._working(pool, actions, 1)):
                 break
@@ -113,14 +113,23 @@ class Completer:
         if not self._bench:
             return [first_step(pool, each) for each in candidates[:count]]
         found: dict[str, Step] = {}
-        for batch in _batches(pool.draft, candidates, is_hurried=self._bench.budget.is_short):
-            for step in self._bench.confirm(pool, batch):
+        for start in range(0, min(len(candidates), _ROUNDS * _CANDIDATES_AT_ONCE), _CANDIDATES_AT_ONCE):
+            for step in self._bench.confirm(pool, candidates[start : start + _CANDIDATES_AT_ONCE]):
                 if step.evidence in ("passes", "compiles"):
                     found.setdefault(step.code, step)
             if any(not only_asks_for_null(step.statement) for step in found.values()):
                 break
         best = sorted(found.values(), key=lambda step: only_asks_for_null(step.statement))[:count]
         return self._bench.with_contents(pool, best)
+
+    def _best_ending(self, start: Completion, pool: Pool, checks: Sequence[Candidate]) -> Completion | None:
+        """Where someone waits, one of the few likeliest checks will do if it catches a fault."""
+        quick = None
+        if self._bench and self._bench.budget.is_short:
+            quick = self._ending(start, self._working(pool, _favourites(pool.draft, checks), _FINALISTS))
+            if quick and quick.caught and not only_asks_for_null(quick.steps[-1].statement):
+                return quick
+        return self._ending(start, self._working(pool, checks, _FINALISTS)) or quick
 
     def _ending(self, start: Completion, checks: list[Step]) -> Completion | None:
         unfinished = self._unfinished
@@ -181,16 +190,10 @@ class Completer:
         return outcome.status == ending.steps[-1].evidence
 
 
-def _batches(draft: Draft, candidates: Sequence[Candidate], *, is_hurried: bool) -> list[Sequence[Candidate]]:
-    """In a hurry, the few that are by far the most promising get a turn of their own."""
-    starts = range(0, min(len(candidates), _ROUNDS * _CANDIDATES_AT_ONCE), _CANDIDATES_AT_ONCE)
-    batches = [candidates[start : start + _CANDIDATES_AT_ONCE] for start in starts]
-    if not (is_hurried and batches):
-        return batches
-    promises = {each: promise_of(draft, each) for each in batches[0]}
+def _favourites(draft: Draft, checks: Sequence[Candidate]) -> list[Candidate]:
+    promises = {each: promise_of(draft, each) for each in checks[:_CANDIDATES_AT_ONCE]}
     best = sorted(promises, key=promises.__getitem__, reverse=True)[:_MOST_FAVOURITES]
-    favourites = [each for each in batches[0] if each in best and promises[each] >= _NEAR * promises[best[0]]]
-    return [favourites, [each for each in batches[0] if each not in favourites], *batches[1:]]
+    return [each for each in promises if each in best and promises[each] >= _NEAR * promises[best[0]]]
 
 
 def _with_own_keys(draft: Draft, checks: Sequence[Candidate]) -> list[Candidate]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from testhint.edits import edit_between
 from testhint.findings import Edit, Finding
 from testhint.index.source import Source
-from testhint.index.tokens import lex_with_offsets
+from testhint.index.tokens import lex, lex_with_offsets
+from testhint.judge.trials import Outcome
 from testhint.ledger import finding_at
 from testhint.project import Project
 from testhint.suggest.assertions import read_value_check
@@ -21,14 +22,18 @@ from testhint.suggest.unfinished import Unfinished
 _LIKELY = 0.5
 
 
-def finish_test(project: Project, ways: Sequence[Unfinished], bench: Bench | None) -> None:
-    """`ways` are those of one test."""
+def finish_test(
+    project: Project, ways: Sequence[Unfinished], bench: Bench | None, *, passes: bool = False
+) -> None:
+    """`ways` are those of one test, and `passes` says that it has run as it is."""
     test = ways[0].test
     if project.budget.spent:
         project.ledger.skip(test.source.path, f"{project.budget.reason} before {test.name} was finished")
         return
     project.progress(f"Finishing {test.name}")
-    if bench and (baseline := bench.run([ways[-1].draft])[0]).status not in ("passes", "compiles"):
+    is_known = passes and lex(ways[-1].draft.declaration) == test.source.tokens(test.node)
+    baseline = bench.run([ways[-1].draft])[0] if bench and not is_known else Outcome("passes")
+    if baseline.status not in ("passes", "compiles"):
         why = baseline.reason if baseline.status == "skipped" else "it does not pass as far as it goes"
         project.ledger.skip(test.source.path, f"{test.name} {ways[0].sign}, and was not finished: {why}")
         return

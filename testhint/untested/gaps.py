@@ -98,7 +98,7 @@ class GapFinder:
         left = [each for each in dict.fromkeys(tests) if each not in self._passed[fault]]
         if left and fault not in self._caught:
             order = dict.fromkeys([*left[:_TESTS_ONE_BY_ONE], *self._run.briefly(left[_TESTS_ONE_BY_ONE:])])
-            trial = Trial(subject.with_fault(fault), tuple(order), stop_at_failure=True)
+            trial = Trial(subject.with_fault(fault), tuple(order), stop_at_failure=True, lenient=True)
             if self._run.judge.run(trial).status == "passes":
                 self._passed[fault].update(left)
             else:

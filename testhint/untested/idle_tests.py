@@ -31,7 +31,8 @@ def note_idle_tests(
     ]
     if (
         any(run.results[each].coverage.lines & changed for each in new)
-        and run.judge.run(Trial(before.sources, tuple(new), stop_at_failure=True)).status == "passes"
+        and run.judge.run(Trial(before.sources, tuple(new), stop_at_failure=True, lenient=True)).status
+        == "passes"
     ):
         if len(new) == 1:
             ledger.note(f"The new test {name_of(new[0])} also passes without this change.")

@@ -72,11 +72,8 @@ class UntestedChanges:
                 for each in run.passing
                 if each not in self._known_tests and run.results[each].coverage.lines & lines
             ]
-            if (
-                not late
-                or run.judge.run(Trial(subject.with_fault(fault), tuple(late), stop_at_failure=True)).status
-                == "passes"
-            ):
+            trial = Trial(subject.with_fault(fault), tuple(late), stop_at_failure=True, lenient=True)
+            if not late or run.judge.run(trial).status == "passes":
                 left_out = len(run.left_out.intersection(related))
                 self._ledger.add(finding_for(tests, is_change=bool(self._before), left_out=left_out))
 

@@ -191,6 +191,8 @@ def test_encoding_release_and_new_warnings(judge, reactor):
     assert [each.message.split()[:4] for each in outcome.diagnostics if each.path == test.path] == [
         ["found", "raw", "type:", "java.util.Set"]
     ]
+    raw = {test.path: text.replace("old;", "old; java.util.Set raw;")}
+    assert judge.run(Trial(raw, (test,), lenient=True)).status == "passes"
 
 
 def test_tests_are_patched_into_a_named_module(judge):

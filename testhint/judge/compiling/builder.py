@@ -92,11 +92,13 @@ class Builder:
         self._copy.show({})
         return build
 
-    def build_overlay(self, sources: Mapping[str, str], needed: Collection[str] = ()) -> Build:
+    def build_overlay(self, sources: Mapping[str, str], needed: Collection[str], *, strict: bool) -> Build:
         """With `needed`, tests that neither those source sets nor the overlay depend on are left out."""
-        return self._recent_overlay(tuple(sorted(sources.items())), frozenset(needed))
+        return self._recent_overlay(tuple(sorted(sources.items())), frozenset(needed), strict)
 
-    def _build_overlay(self, texts: Iterable[tuple[str, str]], needed: Collection[str]) -> Build:
+    def _build_overlay(
+        self, texts: Iterable[tuple[str, str]], needed: Collection[str], strict: bool
+    ) -> Build:
         sources = dict(texts)
         owners = {path: owner for path in sources if (owner := self.owner(path))}
         try:
@@ -112,7 +114,8 @@ class Builder:
                 continue
             replaced = {path for path, owner in owners.items() if owner is source_set}
             edited = self._behind[name] | {path for path in replaced if self._differs(source_set, path)}
-            if increment := self._advance(build, source_set, edited, upstream[name], strict=bool(replaced)):
+            is_strict = strict and bool(replaced)
+            if increment := self._advance(build, source_set, edited, upstream[name], strict=is_strict):
                 objections += [each for each in increment.objections if each.path in replaced]
                 for other in self._downstream[name]:
                     upstream[other] += increment.changes

@@ -84,15 +84,15 @@ class VariantCompiler:
     def _compile(self, batch: Sequence[Candidate]) -> Compilation:
         declarations = [_aliased(each) if len(batch) > 1 else each.variant.declaration for each in batch]
         text = self._host.assemble(declarations, batch[0].variant.imports, batch[0].name)
-        return self._compile_text(text)
+        return self._compile_text(text, strict=not all(map(_is_probe, batch)))
 
-    def _compile_text(self, text: str) -> Compilation:
+    def _compile_text(self, text: str, *, strict: bool) -> Compilation:
         try:
             self._copy.show(self._base | {self._path: encode(self._path, text, self._set)})
         except Unencodable as error:
             return Compilation([error.diagnostic], [], {})
         return self._compiler.compile(
-            self._set, [self._path], strict=True, process=False, reuse=self._reuse()
+            self._set, [self._path], strict=strict, process=False, reuse=self._reuse()
         )
 
     def _reuse(self) -> str:
@@ -134,9 +134,7 @@ class VariantCompiler:
     ) -> Iterator[CompiledVariant]:
         layer = self._copy.layer
         for each, place in zip(batch, places, strict=True):
-            # One that probes is never shown, so it may have warnings.
-            is_probe = "testhint.Probe" in each.variant.declaration
-            objections = [] if is_probe else self._within(place, each, compilation.objections)
+            objections = [] if _is_probe(each) else self._within(place, each, compilation.objections)
             if objections and (added := beyond(self._old_objections, objections)):
                 yield CompiledVariant(each, place, added)
                 continue
@@ -151,8 +149,13 @@ class VariantCompiler:
         host = self._host
         original = host.text[slice(*host.span)]
         lines = range(host.first_line, host.first_line + original.count("\n") + 1)
-        objections = self._compile_text(host.assemble([original], (), None)).objections
+        objections = self._compile_text(host.assemble([original], (), None), strict=True).objections
         return Counter(each.message for each in objections if each.line in lines)
+
+
+def _is_probe(candidate: Candidate) -> bool:
+    """It is never shown, so it may have warnings."""
+    return "testhint.Probe" in candidate.variant.declaration
 
 
 def _aliased(candidate: Candidate) -> str:

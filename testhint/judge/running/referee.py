@@ -86,6 +86,8 @@ class Referee:
                 self._trusted |= {test, *run.failed}
             else:
                 run = self._second_opinion(attempt, run, perturbed)
+        if is_believed and not own_jvm:
+            self._trusted |= run.failed
         if not perturbed:
             self._unchanged[test] = run
             self._unchanged |= {
