@@ -94,10 +94,9 @@ class _Check:
             self._prepare_suggestions()
             self._from_source_alone(self._targets)
             return
-        memory = CoverageMemory(
-            self._project.index, (each.path for each in self._targets if not each.is_test)
-        )
-        related = memory.ordered(related_files(self._project.members, self._targets))
+        altered = [each for each in self._targets if each.has_new_code]
+        memory = CoverageMemory(self._project.index, (each.path for each in altered if not each.is_test))
+        related = memory.ordered(related_files(self._project.members, altered))
         with self._project.new_judge(
             [each.path for each in self._targets], [each.path for each in related]
         ) as judge:
@@ -166,7 +165,8 @@ class _Check:
         unfinished = self._unfinished_in(targets)
         hunt.unfinished = {id_of(ways[0].test) for ways in unfinished if ways[0].sign == NOT_IMPLEMENTED}
         nearest = [each for each in related if each.distance == 0]
-        failures = hunt.run_methods(nearest_methods(project.members, targets, related))
+        altered = [each for each in targets if each.has_new_code]
+        failures = hunt.run_methods(nearest_methods(project.members, altered, related))
         # A fix must break no other test, so those of its own class run before it is sought.
         hunt.explain(failures + hunt.run_files(nearest) if failures else [])
         for ways in unfinished:

@@ -8,7 +8,7 @@ from testhint.diff.patches import ChangedFile
 from testhint.diff.tree import Entry, Tree
 from testhint.index.index import Index, is_test_path
 from testhint.index.silence import silenced_lines
-from testhint.index.source import Source
+from testhint.index.source import Source, parts
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,11 @@ class Target:
     @cached_property
     def is_test(self) -> bool:
         return is_test_path(self.path)
+
+    @cached_property
+    def has_new_code(self) -> bool:
+        """Whether more has changed than comments, layout and unused imports."""
+        return not self.old or self.old.path != self.path or _code(self.old) != _code(self.source)
 
 
 def open_target(index: Index, file: ChangedFile, old: Source | None, *, is_whole: bool) -> Target:
@@ -50,6 +55,15 @@ def old_sources(index: Index, files: Iterable[ChangedFile]) -> dict[str, Source]
         path: Source(olds[path][0], content.decode(index.encoding_of(path), "replace"))
         for path, content in contents.items()
     }
+
+
+def _code(source: Source) -> tuple[set[tuple[str, ...]], list[str]]:
+    """The imports that it needs, and its other tokens."""
+    imports = {source.tokens(node) for node in parts(source.root) if node.type == "import_declaration"}
+    others = (node for node in parts(source.root) if node.type != "import_declaration")
+    tokens = [token for node in others for token in source.tokens(node)]
+    names = {"*", *tokens}
+    return {each for each in imports if not names.isdisjoint(each[-2:-1])}, tokens
 
 
 def _java_lines(source: Source, git_lines: Iterable[int]) -> set[int]:

@@ -122,17 +122,16 @@ class FailureHunt:
     def _explain(self, failed: TestResult) -> None:
         name, home = name_of(failed.test), self._findings.home_of(failed)
         again = self._tracer.run_again(failed)
-        if again and again.status == "passes":
+        if not again:
+            self._ledger.skip(home, "failed once, and could not be run again", name)
+            return
+        if again.status == "passes":
             self._ledger.skip(home, "may be flaky: a failure did not recur", name)
             return
         is_changed = self._is_changed(failed)
         history = self._tracer.history(failed, is_changed)
         # An old failure that the change has altered may be test-first work with one slip left in it.
-        trace = (
-            self._tracer.trace(again or failed, self._suite(failed))
-            if is_changed or history != "failed"
-            else None
-        )
+        trace = self._tracer.trace(again, self._suite(failed)) if is_changed or history != "failed" else None
         if trace and (trace.fix or is_changed or history != "failed otherwise"):
             self._report(failed, history, trace)
         else:

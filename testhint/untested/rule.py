@@ -24,7 +24,8 @@ class UntestedChanges:
     ) -> None:
         """`earlier` is the changed files as they were, or None where whole files are checked."""
         self._project, self._ledger, self._targets = project, project.ledger, targets
-        main = [each for each in targets if not each.is_test and "untested-change" in project.ledger.enabled]
+        main = [each for each in targets if each.has_new_code and not each.is_test]
+        main = main if "untested-change" in project.ledger.enabled else []
         self._before = Before(project.index, earlier) if earlier is not None and main else None
         self._subjects = [
             subject for each in main for subject in subjects_of(project.members, each, self._before)

@@ -105,3 +105,13 @@ def test_old_failures_share_one_line(shop):
     shop.replace(CART, "price * quantity", "quantity * price")
     (line,) = (each for each in shop.run("check", "--budget=20").stdout.splitlines() if "skipped:" in each)
     assert re.search(r": (CartTest.old.,? ){3}and 2 more failed without this change too$", line)
+
+
+def test_comments_and_unused_imports_run_no_test(shop):
+    shop.replace(CART, "price * quantity", "price + quantity")
+    shop.commit()
+    shop.replace(CART, "public class", "import java.util.List;\n\n/** What is bought. */\npublic class")
+    report = shop.report()
+    assert (report["findings"], report["skipped"], report["files"][0]["verdict"]) == ([], [], "clean")
+    shop.replace(CART, "java.util.List", "java.util.Lisp")
+    assert rules(shop.report()) == ["compile-error"]

@@ -197,7 +197,10 @@ def test_spring_boot_gets_a_fresh_context_for_each_candidate(repository):
     application = """import org.springframework.web.bind.annotation.*;
       @org.springframework.boot.autoconfigure.SpringBootApplication @RestController
       public class Shop { int visits; @GetMapping("/") String visit() { return "visit " + ++visits; } }"""
-    method = '@Test void visits() { assertEquals("visit 1", web.getForObject("/", String.class)); }'
+    method = """@Test void visits() { assertEquals("visit 1", web.getForObject("/", String.class)); }"""
+    probe = """@org.springframework.beans.factory.annotation.Autowired Shop shop;
+      @Test void probes() {
+        testhint.Probe.see(java.lang.management.ManagementFactory.getRuntimeMXBean().getStartTime()); }"""
     field = """@org.springframework.beans.factory.annotation.Autowired
       org.springframework.boot.test.web.client.TestRestTemplate web;"""
     annotation = "org.springframework.boot.test.context.SpringBootTest"
@@ -212,6 +215,9 @@ def test_spring_boot_gets_a_fresh_context_for_each_candidate(repository):
             statuses(judge.run_variants(named("ShopTest#visits"), span, [MethodVariant(method)] * 2))
             == ["passes"] * 2
         )
+        probing = trial("ShopTest#probes", sources=java_test("ShopTest", probe, heading=heading))
+        (jvm_start,) = {judge.run(probing).observations for _ in range(3)}
+        assert jvm_start
         moved = java_main("Shop", application.replace('"/"', '"/moved"'))
         assert judge.run(trial("ShopTest", sources=moved)).status == "fails"
 

@@ -82,7 +82,8 @@ class Referee:
         doubted = {kind for each, kind in _kinds_of_failure(run).items() if each not in self._trusted}
         is_believed = own_jvm or self._is_trusted(test) or doubted <= self._confirmed_kinds[test.class_name]
         if run.failed and not run.timed_out and not is_believed:
-            if (layer := control()) and run.failed <= self._run(Attempt(test, layer)).passing:
+            layer = None if _MAY_BE_THE_JVM.search(run.all_causes) else control()
+            if layer and run.failed <= self._run(Attempt(test, layer)).passing:
                 self._trusted |= {test, *run.failed}
             else:
                 run = self._second_opinion(attempt, run, perturbed)

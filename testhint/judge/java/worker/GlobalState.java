@@ -25,7 +25,7 @@ final class GlobalState {
       closeSpringContexts();
     }
     if (ClassLoader.getSystemClassLoader() instanceof Libraries) {
-      MockCaches.clear((Libraries) ClassLoader.getSystemClassLoader());
+      LibraryCaches.clear((Libraries) ClassLoader.getSystemClassLoader());
     }
     TimeZone.setDefault(zone);
     Locale.setDefault(locale);
