@@ -52,7 +52,7 @@ def train(
     while (share := (time.monotonic() - start) / (plan.minutes * 60)) < 1 or not (recent or done):
         for group, peak in peaks:
             group["lr"] = peak * max(0.01, min(share / _WARM_UP_SHARE, 1, (1 - share) / (1 - _STEADY_SHARE)))
-        with torch.autocast(plan.device, torch.bfloat16):
+        with torch.autocast(plan.device, torch.bfloat16, enabled=_has_bfloat16(plan.device)):
             loss = next(losses)
         model.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
@@ -69,6 +69,14 @@ def train(
             _save(model, optimizers, done, plan.checkpoint)
     _save(model, optimizers, time.monotonic() - start, plan.checkpoint)
     model.cpu().eval()
+
+
+def _has_bfloat16(device: str) -> bool:
+    """On a processor without it, PyTorch's LSTM fails and its other layers crawl."""
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported())
+    has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    return bool(has_onednn and torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 def _resume(model: nn.Module, optimizers: Sequence[torch.optim.Optimizer], plan: Plan) -> float:
