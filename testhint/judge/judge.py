@@ -205,9 +205,9 @@ class Judge:
         copy, paths = preparation.run(), [*self._paths, *self._optional_paths]
         self._session = Session(preparation, copy, self._budget)
         self._session.start(paths)
-        if self._session.tree_build.needs_maven:
+        if sources := self._session.tree_build.needs_maven:
             self._session.close()
-            preparation.set_up(copy, preparation.wanted)
+            preparation.remake(copy, sources)
             self._session = Session(preparation, copy, self._budget)
             self._session.start(paths)
 

@@ -69,24 +69,33 @@ class Preparation:
         await_workers(self.workspace.name)
         copy = Copy(self.workspace, self._tree)
         stale = [each for each in self.wanted if not self._is_fresh(each) or self._is_far_behind(each)]
-        self._deferred = [each for each in stale if each in self._may_wait]
-        self.wanted = [each for each in self.wanted if each not in self._deferred]
-        if stale := [each for each in stale if each in self.wanted]:
-            self.set_up(copy, stale)
-        else:
-            self._show(copy)
+        self._refresh(copy, stale)
         return copy
 
-    def set_up(self, copy: Copy, folders: Sequence[str]) -> None:
+    def remake(self, copy: Copy, sources: Collection[str]) -> None:
+        """For sources whose classes only Maven can make."""
+        owners, closure = set(_modules_of(self._tree, sources)), self.state.closure
+        self._refresh(copy, [each for each in self.wanted if owners & {m.folder for m in closure([each])}])
+
+    def _refresh(self, copy: Copy, stale: Sequence[str]) -> None:
+        self._deferred += [each for each in stale if each in self._may_wait]
+        self.wanted = [each for each in self.wanted if each not in self._deferred]
+        if urgent := [each for each in stale if each in self.wanted]:
+            self._set_up(copy, urgent)
+        else:
+            self._show(copy)
+
+    def _set_up(self, copy: Copy, folders: Sequence[str]) -> None:
         self.step = "Setting up with Maven"
-        self._failures = {
-            folder: self.state.failures[folder] for folder in folders if folder in self.state.failures
+        others = {folder: why for folder, why in self._failures.items() if folder not in folders}
+        self._failures = others | {
+            each: self.state.failures[each] for each in folders if each in self.state.failures
         }
         self._start_setup(copy, folders)
         self._wait_for_setup()
         interrupted = "set-up was interrupted. Run testhint again."
         failed = [folder for folder in folders if not self._is_fresh(folder)]
-        self._failures = {folder: self.state.failures.get(folder, interrupted) for folder in failed}
+        self._failures = others | {folder: self.state.failures.get(folder, interrupted) for folder in failed}
         self._show(copy)
 
     def set_up_deferred(self, copy: Copy) -> None:

@@ -31,6 +31,9 @@ from tests.poms import JUNIT_4, JUNIT_5, dependency, execution, plugin, pom
 from tests.repositories import Repository
 
 WRONG_SIGN = CART.replace("+=", "-=")
+RELOCATION = """<relocations><relocation>
+  <pattern>shop</pattern><shadedPattern>moved</shadedPattern></relocation></relocations>"""
+SHADE = plugin("maven-shade-plugin:3.6.0", execution("package", "shade", RELOCATION))
 OTHER_JDKS = [home for home in os.environ.get("TESTHINT_TEST_JDKS", "").split(os.pathsep) if home]
 
 
@@ -135,9 +138,6 @@ def test_a_generators_input_outside_src_and_a_submodule_are_part_of_the_build(re
 @pytest.mark.slow
 def test_a_siblings_test_jar_and_shaded_jar(repository):
     jar = plugin("maven-jar-plugin:3.4.2", execution("package", "test-jar"))
-    relocation = """<relocations><relocation>
-      <pattern>shop</pattern><shadedPattern>moved</shadedPattern></relocation></relocations>"""
-    shade = plugin("maven-shade-plugin:3.6.0", execution("package", "shade", relocation))
     uses = [
         JUNIT_5,
         dependency("example:helpers:1", extra="<type>test-jar</type>"),
@@ -150,7 +150,7 @@ def test_a_siblings_test_jar_and_shaded_jar(repository):
         {
             "pom.xml": pom("all", dependencies=[], modules=["helpers", "shaded", "app"]),
             "helpers/pom.xml": pom("helpers", plugins=[jar]),
-            "shaded/pom.xml": pom("shaded", plugins=[shade]),
+            "shaded/pom.xml": pom("shaded", plugins=[SHADE]),
             f"shaded/{CART_PATH}": CART,
             "app/pom.xml": pom("app", dependencies=uses),
         }
@@ -168,6 +168,58 @@ def test_a_siblings_test_jar_and_shaded_jar(repository):
     repository.stage({f"shaded/{CART_PATH}": WRONG_SIGN})
     with judging(repository) as judge:
         assert judge.run(trial("AppTest", module="app/")).status == "fails"
+
+    repository.stage({f"shaded/{CART_PATH}": CART, "shaded/src/input.txt": ""})
+    with judging(repository, paths=[f"shaded/{CART_PATH}"]) as judge:
+        assert judge.run(Trial()).status == "compiles"
+    with judging(repository) as judge:
+        assert judge.run(trial("AppTest", module="app/")).status == "passes"
+
+
+@pytest.mark.slow
+def test_a_shaded_module_is_not_packaged_for_siblings_that_use_its_plain_classes(repository):
+    repository.commit(
+        {
+            "pom.xml": pom("all", dependencies=[], modules=["core", "app"]),
+            "core/pom.xml": pom("core", plugins=[SHADE]),
+            f"core/{CART_PATH}": CART,
+            "app/pom.xml": pom("app", dependencies=[JUNIT_5, dependency("example:core:1")]),
+            f"app/{CART_TEST_PATH}": CART_TEST,
+        }
+    )
+    with judging(repository) as judge:
+        broken = trial("CartTest", sources={f"core/{CART_PATH}": WRONG_SIGN}, module="app/")
+        assert judge.run(broken).status == "fails"
+
+
+@pytest.mark.slow
+def test_the_hook_does_not_wait_for_maven_to_rewrite_a_module_of_related_tests(repository):
+    rewrite = (
+        '<replace file="target/classes/shop/Word.class" encoding="ISO-8859-1" token="plain" value="woven"/>'
+    )
+    word = java_main("Word", 'class Word { Cart cart; String text = "plain"; }')
+    uses = [JUNIT_5, dependency("example:core:1", "compile")]
+    repository.commit(
+        {f"{module}/{CART_TEST_PATH}": CART_TEST for module in ("core", "app")}
+        | {f"app/{path}": text for path, text in word.items()}
+        | {
+            "pom.xml": pom("all", dependencies=[], modules=["core", "app"]),
+            "core/pom.xml": pom("core"),
+            f"core/{CART_PATH}": CART,
+            "app/pom.xml": pom("app", dependencies=uses, plugins=[ant("process-classes", rewrite)]),
+        }
+    )
+    own, related = (trial("CartTest", module=module) for module in ("core/", "app/"))
+    with judging(repository) as judge:
+        assert judge.run(related).status == "passes"
+
+    repository.stage({f"app/{path}": f"{text} // Edited" for path, text in word.items()})
+    paths = {"paths": [own.tests[0].path], "optional_paths": [related.tests[0].path]}
+    with judging(repository, wait_for_setup=False, **paths) as judge:
+        assert judge.run(own).status == "passes"
+        assert "after this check" in judge.run(related).reason
+    with judging(repository, wait_for_setup=False, **paths) as judge:
+        assert judge.run(related).status == "passes"
 
 
 @pytest.mark.slow

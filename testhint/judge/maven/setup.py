@@ -12,6 +12,7 @@ from testhint.judge.compiling.dependents import changes_between
 from testhint.judge.maven.harvest import Harvest
 from testhint.judge.maven.inputs import Listing, fingerprint
 from testhint.judge.maven.invocation import Invocation
+from testhint.judge.maven.model import Module
 from testhint.judge.state import load_state, save_state
 from testhint.judge.worker.jdk import coverage_jars, driver_jar, worker_jar
 from testhint.judge.workspace import Workspace, trim_cache
@@ -72,6 +73,7 @@ class Setup:
             siblings = (other.module for other in harvests if other is not harvest)
             harvest.note_use_by(each for sibling in siblings for each in sibling.source_sets)
             self._tell_dependents(harvest)
+            self._forget_users_of_lost_jars(harvest.module)
         for harvest in harvests:
             self._record(harvest)
 
@@ -91,6 +93,14 @@ class Setup:
             changes = changes_between(old, harvest.compiled[source_set.name].files(), workspace.stored)
             for other in state.downstream(source_set, str(workspace.copy / source_set.output)):
                 state.compiled[other.name].pending += changes
+
+    def _forget_users_of_lost_jars(self, module: Module) -> None:
+        """A module is packaged only when it is built along with a sibling that needs its jar."""
+        old = self._state.modules.get(module.folder, module)
+        lost = {str(self._workspace.copy / path) for path in old.products.keys() - module.products.keys()}
+        for other in self._state.modules.values():
+            if any(lost.intersection(each.class_path) for each in other.source_sets):
+                other.fingerprint = ""
 
     def _record(self, harvest: Harvest) -> None:
         state, module = self._state, harvest.module

@@ -43,8 +43,10 @@ public final class Preparation extends AbstractMavenLifecycleParticipant {
       for (Plugin plugin : project.getBuildPlugins()) {
         dropGates(plugin, gates);
       }
-      if (!session.getProjectDependencyGraph().getDownstreamProjects(project, false).isEmpty()) {
-        shadeEarly(project);
+      try {
+        Shading.packageIfNeeded(project, session.getProjectDependencyGraph().getDownstreamProjects(project, true));
+      } catch (IOException failure) {
+        throw new MavenExecutionException(failure.getMessage(), failure);
       }
     }
   }
@@ -70,24 +72,5 @@ public final class Preparation extends AbstractMavenLifecycleParticipant {
           .getGoals()
           .removeIf(goal -> gates.matcher(plugin.getArtifactId() + ":" + goal + "@" + execution.getId()).find());
     }
-  }
-
-  /** Classes that shading relocates exist only in the jar, which `mvn test` would not make. */
-  private static void shadeEarly(MavenProject project) {
-    Plugin shade = project.getPlugin("org.apache.maven.plugins:maven-shade-plugin");
-    Plugin jar = project.getPlugin("org.apache.maven.plugins:maven-jar-plugin");
-    if (shade == null || jar == null || !relocates(shade)) {
-      return;
-    }
-    for (Plugin plugin : new Plugin[] {jar, shade}) {
-      plugin.getExecutions().forEach(execution -> execution.setPhase("test"));
-      project.getBuild().removePlugin(plugin);
-      project.getBuild().addPlugin(plugin);
-    }
-  }
-
-  private static boolean relocates(Plugin shade) {
-    return shade.getExecutions().stream()
-        .anyMatch(execution -> String.valueOf(execution.getConfiguration()).contains("<relocation"));
   }
 }
