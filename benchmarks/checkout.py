@@ -44,6 +44,10 @@ class Checkout:
         self._write(change.after)
         self._change = change
 
+    def set_up(self) -> None:
+        """Waits for the modules of related tests, which the hook would leave to the background."""
+        self.report("check", "--budget=10")
+
     def report(self, *arguments: str) -> dict:
         """It is not timed, so it also watches the memory. `ru_maxrss` would count Maven's and our own."""
         with tempfile.TemporaryFile() as output:

@@ -81,8 +81,6 @@ class Benchmark:
     def large(self) -> None:
         large = self._clone(self._work / "large")
         large.extend(scenarios.filler(self._prefix, _LARGE - len(self._project.index.paths)))
-        large.stage(self._unfinished)
-        large.report("check")
         for name, (change, command) in self._commits.items():
             seconds, found = self._time(large, change, command)
             self._row(
@@ -104,11 +102,12 @@ class Benchmark:
     def others(self) -> None:
         small = self._small
         small.stage(writing(first_lines(self._methods, 2000)))
-        small.report("check", "--budget=10")  # Maven sets up any further module outside the budget.
+        small.set_up()
         for budget in (2, 10):
             seconds = small.seconds("check", f"--budget={budget}", repeats=1)
             self._row(f"2,000 lines, `--budget {budget}`", seconds, "", f"{seconds - budget:+.2f} s", "+1 s")
         small.stage(self._unfinished)
+        small.set_up()
         self._row(
             "One incomplete test, with no JVM running", small.seconds(*HOOK, repeats=1, before=stop_workers)
         )
@@ -158,6 +157,7 @@ class Benchmark:
         """Where none does, the table shows what was found instead."""
         for number, change in enumerate(islice(changes, _TRIES)):
             self._small.stage(change)
+            self._small.set_up()
             if self._small.findings(*HOOK) == wanted:
                 return number
         return 0
@@ -166,6 +166,8 @@ class Benchmark:
         self, checkout: Checkout, change: Change, command: tuple[str, ...], repeats: int = 0
     ) -> tuple[float, str]:
         checkout.stage(change)
+        if command == HOOK:
+            checkout.set_up()
         found = checkout.findings(*command)
         return checkout.seconds(*command, repeats=repeats), found
 
@@ -189,7 +191,9 @@ def main() -> None:
         # As after `pip install`, Python need not compile testhint and its libraries at every start.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = str(work / "bytecode")
-        run_quietly([sys.executable, "-c", "import onnxruntime, testhint.check"], Path.cwd())
+        run_quietly(
+            [sys.executable, "-c", "import onnxruntime, testhint.check, testhint.verification"], Path.cwd()
+        )
         benchmark = Benchmark(options.project, work, options.repeats)
         try:
             for part in ("commits", *options.parts, "memory"):

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 from tree_sitter import Node
 
 from testhint.flags.fixes import Fix
@@ -76,6 +74,9 @@ def name_repairs(members: Members, source: Source, offset: int) -> Iterator[Fix]
 
 
 def _spelled_like(written: str, names: Iterable[str]) -> list[str]:
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
     others = sorted(set(names) - {written})
     found = process.extract(
         written,

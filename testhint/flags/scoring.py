@@ -15,7 +15,6 @@ from testhint.flags.fixes import SURE, Fix, fixes_beyond_the_model
 from testhint.flags.habits import Habits
 from testhint.flags.lstm import Batch, Lstm
 from testhint.flags.sites import Site, find_sites
-from testhint.flags.traits import repair_worth_a_look, traits
 from testhint.index.members import Members
 from testhint.index.scope import Scope, scopes_in
 from testhint.index.source import Source
@@ -69,10 +68,13 @@ class FixRanker:
     def _score(self, batch: Batch, elsewhere: Elsewhere) -> Iterator[Fix]:
         for place, odds in zip(batch.places, self._lstm.odds(batch), strict=True):
             site, path, listed, doubts = place.site, place.scope.source.path, odds.tolist(), {}
-            is_wanted = self._is_audit or max(listed[1:]) >= LEAST_ODDS_BY_DEFAULT
-            if is_wanted and (repair := repair_worth_a_look(place, odds)):
-                row = traits(place, elsewhere, odds, repair)[np.newaxis]
-                doubts[repair] = self._second_stage.run(None, {"traits": row})[0].item()
+            if self._is_audit or max(listed[1:]) >= LEAST_ODDS_BY_DEFAULT:
+                # Most commits never get here, and are spared this import.
+                from testhint.flags.traits import repair_worth_a_look, traits
+
+                if repair := repair_worth_a_look(place, odds):
+                    row = traits(place, elsewhere, odds, repair)[np.newaxis]
+                    doubts[repair] = self._second_stage.run(None, {"traits": row})[0].item()
             for number, choice in enumerate(site.choices[1:], 1):
                 doubt = doubts.get(number, -inf)
                 yield Fix(path, site.start, site.written, choice.text, site.kind, listed[number], site, doubt)

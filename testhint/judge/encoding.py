@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from functools import cache
+from xml.etree.ElementTree import Element
 
 from testhint.diff.tree import Tree
 from testhint.judge.maven.poms import lineage, module_of
@@ -12,9 +14,14 @@ _PROPERTIES = ("encoding", "project.build.sourceEncoding")
 def source_encoding(tree: Tree, path: str) -> str:
     """The name of a Python codec; UTF-8 unless a POM in the tree says otherwise."""
     module = module_of(tree, path)
+    return _declared_in(tuple(lineage(tree, module) if module is not None else ()))
+
+
+@cache
+def _declared_in(poms: tuple[Element, ...]) -> str:
     properties: dict[str, str] = {}
     configured = []
-    for pom in lineage(tree, module) if module is not None else ():
+    for pom in poms:
         for element in pom.iterfind("{*}properties/*"):
             properties.setdefault(element.tag.rpartition("}")[2], element.text or "")
         for plugin in pom.iterfind("{*}build//{*}plugin"):
