@@ -13,7 +13,7 @@ from testhint.suggest.checks import reads_as_check
 from testhint.suggest.draft import Draft
 from testhint.suggest.rendering import render
 from testhint.suggest.scenarios.constants import Constants
-from testhint.suggest.scenarios.harm import Harm
+from testhint.suggest.scenarios.harm import harm_in
 from testhint.suggest.scenarios.subject import Subject
 from testhint.suggest.worth import only_asks_for_null
 
@@ -51,7 +51,7 @@ def other_inputs(draft: Draft) -> Iterator[str]:
         callee = scope.callee(call)
         literals = [each for each in enumerate(arguments_of(call)) if each[1].type.endswith("_literal")]
         body = scope_of(draft.members, callee) if callee and callee.owner.is_main and literals else None
-        if not callee or not body or Harm(draft.members).may_come_of([scope]):
+        if not callee or not body or harm_in(draft.members).may_come_of([scope]):
             continue
         constants = constants_of(body, draft, chance)
         for _ in range(_MOST_OTHER_INPUTS):

@@ -7,7 +7,7 @@ from random import Random
 
 from testhint.project import Project
 from testhint.suggest.scenarios.chance import pick
-from testhint.suggest.scenarios.harm import Harm
+from testhint.suggest.scenarios.harm import harm_in
 from testhint.suggest.scenarios.homes import Home
 from testhint.suggest.scenarios.scenario import Scenario
 from testhint.suggest.scenarios.subject import Subject
@@ -37,7 +37,7 @@ class Breeder:
         self, project: Project, subject: Subject, steering: Mapping[Home, Steering], chance: Random
     ) -> None:
         self._project, self._subject, self._steering, self._chance = project, subject, steering, chance
-        self._harm = Harm(project.members)
+        self._harm = harm_in(project.members)
         self._may_vary = not self._harm.may_come_of(subject.bodies)
         self._tried: set[Scenario] = set()
 

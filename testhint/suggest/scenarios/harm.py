@@ -4,7 +4,9 @@ The sandbox protects this run, but not the machine on which a suggested test is 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from testhint.index.members import Callee, Members
 from testhint.index.scope import Scope, scope_of
@@ -24,6 +26,16 @@ _REMOTE_LIBRARY = re.compile(
 )
 _DEPTH = 5
 _ALWAYS = frozenset(("",))
+_Key = tuple[str | None, object]
+
+
+class _Body(NamedTuple):
+    """What is needed of some code, at whatever depth it is met."""
+
+    is_harmful: bool
+    callees: Sequence[Callee] = ()
+    tokens: Collection[str] = ()
+    path: str = ""
 
 
 class Harm:
@@ -31,40 +43,48 @@ class Harm:
 
     def __init__(self, members: Members) -> None:
         self._members, self._classes = members, members.classes
-        self._known: dict[tuple[str | None, object, int], frozenset[str]] = {}
+        self._known: dict[tuple[_Key, int], frozenset[str]] = {}
+        self._bodies: dict[_Key, _Body] = {}
+        self._implemented: dict[_Key, list[Callee]] = {}
 
     def may_come_of(self, scopes: Iterable[Scope]) -> bool:
-        return any(self._of_scope(each, _DEPTH) >= _ALWAYS for each in scopes)
+        return any(self._of_code(_read(each), _DEPTH) >= _ALWAYS for each in scopes)
 
     def may_come_of_calls(self, callees: Iterable[Callee]) -> bool:
         return any(self._of_callee(each, _DEPTH) >= _ALWAYS for each in callees)
 
-    def _of_scope(self, scope: Scope, depth: int) -> frozenset[str]:
+    def _of_code(self, body: _Body, depth: int) -> frozenset[str]:
         """`_ALWAYS`, or the simple names of the classes with which it would do harm."""
-        tokens = scope.source.tokens(scope.node)
-        if _OUTSIDE.search(" ".join(tokens)) or _calls_remote_library(scope):
+        if body.is_harmful:
             return _ALWAYS
-        callees = filter(None, map(scope.callee, scope.calls_in(scope.node)))
-        classes = frozenset[str]().union(*(self._of_callee(each, depth) for each in callees))
-        around = self._classes.index.readable_source(scope.source.path).text if classes else ""
-        is_named = any(name in tokens or f"new {name}" in around for name in classes)
+        classes = frozenset[str]()
+        for callee in body.callees:
+            if (classes := classes | self._of_callee(callee, depth)) >= _ALWAYS:
+                return _ALWAYS
+        around = self._classes.index.readable_source(body.path).text if classes else ""
+        is_named = any(name in body.tokens or f"new {name}" in around for name in classes)
         return _ALWAYS if is_named else classes
 
     def _of_callee(self, callee: Callee, depth: int) -> frozenset[str]:
         """A method that looked harmless from afar may not be so with more depth left."""
-        key = callee.owner.path, callee.symbol.span, depth
-        if key not in self._known and depth and callee.owner.path:
-            self._known[key] = self._of_body(callee, depth).union(
+        key = _key(callee)
+        if (key, depth) not in self._known and depth and callee.owner.path:
+            if key not in self._implemented:
+                self._implemented[key] = list(self._implementations(callee))
+            self._known[key, depth] = self._of_body(callee, depth).union(
                 each.owner.symbol.simple_name
-                for each in self._implementations(callee)
+                for each in self._implemented[key]
                 if self._of_body(each, depth) >= _ALWAYS
             )
-        return self._known.get(key, frozenset())
+        return self._known.get((key, depth), frozenset())
 
     def _of_body(self, callee: Callee, depth: int) -> frozenset[str]:
-        if not (body := scope_of(self._members, callee)):
-            return frozenset()
-        return _ALWAYS if _sets_static_field(body) else self._of_scope(body, depth - 1)
+        if (key := _key(callee)) not in self._bodies:
+            scope = scope_of(self._members, callee)
+            self._bodies[key] = (
+                _read(scope) if scope and not _sets_static_field(scope) else _Body(bool(scope))
+            )
+        return self._of_code(self._bodies[key], depth - 1)
 
     def _implementations(self, callee: Callee) -> Iterator[Callee]:
         base, name = callee.owner, callee.symbol.name
@@ -75,6 +95,24 @@ class Harm:
                 if any(each is base for each, _ in self._classes.ancestors(declared.type)[1:]):
                     methods = self._members.of(declared.type).methods.get(name, ())
                     yield from (each for each in methods if each.owner is declared)
+
+
+@lru_cache(maxsize=1)
+def harm_in(members: Members) -> Harm:
+    """One for all of a check, since its methods lead to much the same code."""
+    return Harm(members)
+
+
+def _key(callee: Callee) -> _Key:
+    return callee.owner.path, callee.symbol.span
+
+
+def _read(scope: Scope) -> _Body:
+    tokens = scope.source.tokens(scope.node)
+    if _OUTSIDE.search(" ".join(tokens)) or _calls_remote_library(scope):
+        return _Body(is_harmful=True)
+    callees = list(filter(None, map(scope.callee, scope.calls_in(scope.node))))
+    return _Body(False, callees, frozenset(tokens), scope.source.path)
 
 
 def _calls_remote_library(method: Scope) -> bool:

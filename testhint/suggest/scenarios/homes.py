@@ -20,7 +20,7 @@ from testhint.suggest.imports import ImportFinder
 from testhint.suggest.layout import indent_inside, with_imports
 from testhint.suggest.scenarios.bounds import closed
 from testhint.suggest.scenarios.fixtures import Fixtures
-from testhint.suggest.scenarios.harm import Harm
+from testhint.suggest.scenarios.harm import harm_in
 from testhint.suggest.style import Style, style_of
 
 PROBE_NAME = "testhintProbe"
@@ -38,7 +38,7 @@ class Home:
         self.source = members.classes.index.source(owner.path)
         self.is_new = owner.path not in members.classes.index.tree.entries
         self._files = [model.owner.file]
-        self.harm = Harm(members)
+        self.harm = harm_in(members)
         self.names_taken = set(members.of(owner.type).methods)
         self._spelled: dict[str, str] = {}
         self._imports: dict[tuple[str, bool], str] = {}
