@@ -6,9 +6,10 @@ from functools import cached_property
 
 from testhint.diff.patches import ChangedFile
 from testhint.diff.tree import Entry, Tree
-from testhint.index.index import Index, is_test_path
+from testhint.index.index import Index, is_resource, is_test_path
 from testhint.index.silence import silenced_lines
 from testhint.index.source import Source, parts
+from testhint.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Target:
 
 def open_target(index: Index, file: ChangedFile, old: Source | None, *, is_whole: bool) -> Target:
     """Raises Problem for a file that cannot be read."""
+    if is_resource(file.path):
+        raise Problem("it is a resource, and not source code", "List its folder under `exclude`")
     source = index.source(file.path)
     silenced = silenced_lines(source)
     if is_whole:

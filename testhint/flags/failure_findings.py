@@ -52,7 +52,7 @@ class FailureFindings:
         advice += [f"if not, {action(trace.fix)}"] if trace.fix else []
         checked = ["the test fails" + ", and passes without this change" * (history == "passed")]
         checked += (
-            [f"none of {trace.tried} one-token fixes mends it"] if trace.tried and not trace.fix else []
+            [f"no one-token fix mends it, of {trace.tried} tried"] if trace.tried and not trace.fix else []
         )
         return finding_at(
             source,

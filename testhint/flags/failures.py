@@ -12,7 +12,7 @@ from testhint.flags.testrun import TestRun, name_of
 from testhint.flags.tracing import History, Trace, Tracer, is_hang
 from testhint.flags.updating import first_that_passes, likelier_names, new_expectations
 from testhint.index.index import stem
-from testhint.index.testcases import id_of, is_disabled, tests_in
+from testhint.index.testcases import id_of, is_disabled, may_hold_tests, tests_in
 from testhint.judge.trials import NOT_A_UNIT_TEST, Outcome, TestId, TestResult, Trial
 from testhint.project import Project
 from testhint.suggest.confirmation import Bench
@@ -222,6 +222,6 @@ class FailureHunt:
             self._run.left_out.add(related.path)
 
     def _skip_rest(self, files: Sequence[RelatedFile]) -> None:
-        self._run.left_out.update(each.path for each in files)
-        for each in files:
+        for each in (each for each in files if may_hold_tests(self._project.index, each.path)):
+            self._run.left_out.add(each.path)
             self._ledger.skip(each.about, f"did not run: {self._obstacle}", stem(each.path))

@@ -33,6 +33,11 @@ def is_test_path(path: str) -> bool:
     return "src/test/" in path or ("src/main/" not in path and bool(_TEST_FOLDER.search(path)))
 
 
+def is_resource(path: str) -> bool:
+    """Java there is a template or a test's input."""
+    return "src/main/resources/" in path or "src/test/resources/" in path
+
+
 def stem(path: str) -> str:
     return path.rpartition("/")[2].removesuffix(".java")
 
@@ -51,7 +56,9 @@ class Index:
         self._readings: dict[tuple[str, object], object] = {}
         self._mentions: dict[str, list[str]] = {}
         self.paths = [
-            path for path, entry in tree.entries.items() if path.endswith(".java") and entry.is_file
+            path
+            for path, entry in tree.entries.items()
+            if path.endswith(".java") and entry.is_file and not is_resource(path)
         ]
         self._by_stem = defaultdict[str, list[str]](list)
         for path in self.paths:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from testhint.index.classes import Classes, Declared
-from testhint.index.index import is_test_path, nearest_first
+from testhint.index.index import Index, is_test_path, nearest_first, stem
 from testhint.index.members import Members
 from testhint.index.scope import Scope, scopes_in
 from testhint.index.source import Source
@@ -55,6 +55,12 @@ def is_disabled(classes: Classes, test: TestId) -> bool:
     lineage = [each.symbol for owner in owners for each, _ in classes.ancestors(owner.type) if each]
     methods = (method for each in lineage for method in each.methods if method.name == test.method)
     return any(DISABLED.intersection(each.modifiers) for each in (*lineage[:1], next(methods, None)) if each)
+
+
+def may_hold_tests(index: Index, path: str) -> bool:
+    """Without parsing it. A class that only inherits its tests has to say so by its name."""
+    names = ("TestCase", *(each[1:] for each in TEST_ANNOTATIONS))
+    return subject_name(stem(path)) != stem(path) or any(path in index.mentioning(each) for each in names)
 
 
 def usual_test_names(class_name: str) -> tuple[str, ...]:

@@ -53,9 +53,8 @@ class Planner:
     def _choose(self, witness: Witness, faulty: dict[Fix, Reading]) -> tuple[Check, ...]:
         if witness not in self._checks:
             others = [*witness.earlier, *witness.faulty.values()]
-            self._checks[witness] = Expectations(
-                witness.scenario, witness.now, self._relevance.of_name
-            ).against(others)
+            checks = Expectations(witness.scenario, witness.now, self._relevance.of_name).against(others)
+            self._checks[witness] = [each for each in checks if self._is_to_the_point(each, witness, others)]
         options, chosen, left = self._checks[witness], list[Check](), list(faulty.values())
         first = [each for each in options if all(map(each.fails_in, witness.earlier))]
         while len(chosen) < _MOST_CHECKS and (best := _best(options if chosen else first, left)):
@@ -67,6 +66,17 @@ class Planner:
             options = [each for each in options if each.part != best.part]
         needed = (each for each in chosen if not any(_implies(other, each) for other in chosen))
         return tuple(sorted(needed, key=lambda each: -each.worth))
+
+    def _is_to_the_point(self, check: Check, witness: Witness, others: Sequence[Reading]) -> bool:
+        """Every check fails where the changed method throws, also one of what that never touches."""
+        scenario = witness.scenario
+        if any(check.fails_in(each) for each in others if each.status == "returned"):
+            return True
+        if check.part.root:
+            getter = next(iter(check.part.names), "")
+        else:
+            getter = scenario.draft.scope.source.field(scenario.call, "name") if scenario.call else ""
+        return not self._relevance.cannot_show(getter, scenario.tokens)
 
 
 def _best(options: Sequence[Check], readings: Sequence[Reading]) -> Check | None:

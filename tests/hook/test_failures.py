@@ -115,3 +115,27 @@ def test_comments_and_unused_imports_run_no_test(shop):
     assert (report["findings"], report["skipped"], report["files"][0]["verdict"]) == ([], [], "clean")
     shop.replace(CART, "java.util.List", "java.util.Lisp")
     assert rules(shop.report()) == ["compile-error"]
+
+
+def test_java_among_the_resources_is_neither_judged_nor_run(shop):
+    template = "src/main/resources/archetype/src/test/java/CartTest.java"
+    shop.commit({template: shop.read(CART_TEST)})
+    shop.replace(CART, "public void remove(", "public final void remove(")
+    shop.stage({"src/test/resources/Broken.java": "class Broken { int count = 1 }\n"})
+    report = shop.report()
+    assert not report["findings"]
+    assert [each["path"] for each in report["skipped"]] == ["src/test/resources/Broken.java"]
+    assert "is a resource" in reasons(report)
+
+
+def test_a_helper_is_not_counted_among_the_tests_that_time_left_out(shop):
+    source = "package shop;\nclass {} {{ {} void fill() {{ new Cart().total(); }} }}\n"
+    shop.commit(
+        {
+            "src/test/java/shop/Carts.java": source.format("Carts", ""),
+            "src/test/java/shop/Issue7.java": source.format("Issue7", "@org.junit.jupiter.api.Test"),
+        }
+    )
+    shop.replace(CART, "        costs.merge", "        while (quantity > 0) {}\n        costs.merge")
+    said = reasons(shop.report("--budget=20"))
+    assert ("Issue7" in said, "Carts" in said) == (True, False)

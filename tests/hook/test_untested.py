@@ -252,3 +252,19 @@ def test_a_name_says_only_what_the_test_itself_does(shop):
     (finding,) = shop.report("--budget=20")["findings"]
     assert "void countReturnsZero" in added(finding)
     assert "When" not in added(finding)
+
+
+def test_no_check_reads_what_the_changed_method_never_touches(shop):
+    shop.commit(
+        {
+            CART: shop.read(CART).replace(
+                "    public void add",
+                '    public String getKind() {\n        return "cart";\n    }\n\n    public void add',
+            )
+        }
+    )
+    shop.add_to(
+        CART,
+        "    public void touch(String item) {\n        if (item != null) {\n            item.trim();\n        }\n    }",
+    )
+    assert "assert" not in "".join(map(added, shop.report("--budget=20")["findings"]))

@@ -109,3 +109,13 @@ def literals(outcome):
 def maven_passes(repository, *arguments):
     command = ["mvn", "--batch-mode", "--quiet", "test", *arguments]
     return subprocess.run(command, cwd=repository.root, capture_output=True).returncode == 0
+
+
+def assert_hook_defers(repository, own, related):
+    """One check runs the first trial without waiting for the second's module, and the next has it."""
+    paths = {"paths": [own.tests[0].path], "optional_paths": [related.tests[0].path]}
+    with judging(repository, wait_for_setup=False, **paths) as judge:
+        assert judge.run(own).status == "passes"
+        assert "after this check" in judge.run(related).reason
+    with judging(repository, wait_for_setup=False, **paths) as judge:
+        assert judge.run(related).status == "passes"

@@ -15,6 +15,7 @@ from tests.judge.projects import (
     CART_TEST_PATH,
     SHOP,
     VINTAGE,
+    assert_hook_defers,
     covered_lines,
     java_main,
     java_test,
@@ -214,12 +215,7 @@ def test_the_hook_does_not_wait_for_maven_to_rewrite_a_module_of_related_tests(r
         assert judge.run(related).status == "passes"
 
     repository.stage({f"app/{path}": f"{text} // Edited" for path, text in word.items()})
-    paths = {"paths": [own.tests[0].path], "optional_paths": [related.tests[0].path]}
-    with judging(repository, wait_for_setup=False, **paths) as judge:
-        assert judge.run(own).status == "passes"
-        assert "after this check" in judge.run(related).reason
-    with judging(repository, wait_for_setup=False, **paths) as judge:
-        assert judge.run(related).status == "passes"
+    assert_hook_defers(repository, own, related)
 
 
 @pytest.mark.slow

@@ -16,7 +16,7 @@ from testhint.judge.doctor import examine
 from testhint.judge.trials import Trial
 from testhint.judge.worker.client import Worker, stop_workers
 from testhint.judge.workspace import Workspace, trim_cache
-from tests.judge.projects import CART, CART_PATH, SHOP, judging, trial
+from tests.judge.projects import CART, CART_PATH, SHOP, assert_hook_defers, judging, trial
 from tests.poms import dependency, pom
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
@@ -43,7 +43,7 @@ def start_client(repository, statement):
     script = f"""
 from pathlib import Path
 from types import SimpleNamespace
-from tests.judge.projects import *
+from tests.judge.projects import assert_hook_defers, *
 with judging(SimpleNamespace(root=Path({str(repository.root)!r}))) as judge:
     {statement}
 """
@@ -112,13 +112,7 @@ def test_the_hook_sets_up_a_module_of_related_tests_after_its_check(repository):
     poms = {f"{module}/pom.xml": pom(module) for module in ("core", "app")}
     repository.stage(files | poms | {"pom.xml": pom("all", modules=["core", "app"])})
     own, related = (trial("CartTest", module=module) for module in ("core/", "app/"))
-    paths = {"paths": [own.tests[0].path], "optional_paths": [related.tests[0].path]}
-
-    with judging(repository, wait_for_setup=False, **paths) as judge:
-        assert judge.run(own).status == "passes"
-        assert "after this check" in judge.run(related).reason
-    with judging(repository, wait_for_setup=False, **paths) as judge:
-        assert judge.run(related).status == "passes"
+    assert_hook_defers(repository, own, related)
 
 
 @on_linux

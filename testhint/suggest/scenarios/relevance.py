@@ -23,6 +23,8 @@ class Relevance:
         }
         self._changed_words, self._words = _telling(self._changed), _telling(self._named)
         self._fields = self._named.intersection(subject.scope.unqualified.fields)
+        self._api = subject.scope.unqualified
+        self._name, self._is_void = subject.name, subject.source.field(subject.scope.node, "type") == "void"
         self.of = cache(self._of)
 
     def among(self, callees: Iterable[Callee]) -> dict[Callee, float]:
@@ -44,6 +46,23 @@ class Relevance:
         own = _telling([name])
         share = max(2 * len(own & self._changed_words), len(own & self._words)) / max(1, len(own))
         return 1 + 3 * share * share + 8 * (name in self._new_names)
+
+    def cannot_show(self, getter: str, test: Collection[str]) -> bool:
+        """Whether the test calls a void method, and this one of its class shares no field with it."""
+        is_known = any(each.owner.path for each in self._api.methods.get(getter, ()))
+        if not (self._is_void and self._name in test and is_known):
+            return False
+        read = self._names_behind([getter])
+        shared = read.intersection(self._names_behind(self._named), self._api.fields)
+        return self._name not in read and not shared
+
+    def _names_behind(self, names: Iterable[str]) -> set[str]:
+        """Those, and the tokens of the class's methods that they lead to."""
+        reached = list(names)
+        for name in reached:
+            for callee in self._api.methods.get(name, ()):
+                reached += set(self._members.code_of(callee.owner, callee.symbol)).difference(reached)
+        return set(reached)
 
     def _of(self, callee: Callee) -> float:
         is_kin = callee.owner.path == self._owner.path
