@@ -39,6 +39,8 @@ class GapHunt:
             self._lab, self._finder, before.sources if before else None, project.budget, self._effort
         )
         self._time_for_refactorings = self._effort.share_for_refactorings * project.budget.seconds
+        self._interrupted: Search | None = None
+        """In a round, by the end of the budget."""
         self._found: dict[object, list[NewTest]] = {}
         """By finding. All the tests of a new file make one."""
 
@@ -63,7 +65,7 @@ class GapHunt:
         cut_short = [
             each.gap.subject
             for each in searches
-            if self._is_over and not self._is_exhausted(each, effort.rounds)
+            if each is self._interrupted or (self._is_over and not self._is_exhausted(each, effort.rounds))
         ]
         unclosed = [each.gap.subject for each in searches if self._is_worth_a_note(each)]
         self._say_what_is_left(waiting + cut_short, unclosed)
@@ -122,6 +124,7 @@ class GapHunt:
         enough = max(_SECONDS_TO_CLOSE, self._budget.remaining * waiting / (waiting + 2))
         while not self._budget.spent and not self._has_searched_enough(search, rounds, enough):
             search.run_round()
+            self._interrupted = search if self._budget.spent else None
         is_closed = bool(search.witnesses.best) and self._keep(self._closer.close(search))
         return is_closed or not self._finder.still_open(search.gap.faults)
 
