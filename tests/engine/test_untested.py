@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -26,6 +27,12 @@ def changed_members(old, new):
     before = Before(index, {source.path: f"package shop;\nclass Cart {{\nint size;\n{old}\n}}"})
     lines = range(4, len(source.lines))
     return list(subjects_of(members, Target(source, lines, lines), before))
+
+
+def test_a_finding_points_at_code_and_not_at_its_comment():
+    (subject,) = changed_members("void f() {\n}", "void f() {\n// Once more\nsize += 2;\n}")
+    start, end = replace(subject, changed=frozenset((5, 6))).changed_span
+    assert subject.source.text[start:end] == "size += 2;"
 
 
 @pytest.mark.parametrize(

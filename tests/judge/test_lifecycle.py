@@ -137,8 +137,9 @@ def test_set_up_has_a_time_limit(repository):
     [
         ("<project>", "Non-readable POM"),
         (pom(dependencies=[dependency("example:absent:1")]), "example:absent"),
+        (pom(release=99), "compiling: error: release version 99"),
     ],
-    ids=["not XML", "missing dependency"],
+    ids=["not XML", "missing dependency", "too old a JDK"],
 )
 def test_a_build_that_fails_is_explained(repository, text, cause):
     repository.stage(SHOP | {"pom.xml": text})

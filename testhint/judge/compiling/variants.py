@@ -12,7 +12,7 @@ from testhint.judge.compiling.batches import Candidate, Host
 from testhint.judge.compiling.builder import Build, Unencodable, beyond, encode
 from testhint.judge.compiling.classfile import renamed
 from testhint.judge.compiling.compiler import Compilation, Compiler
-from testhint.judge.compiling.units import stem
+from testhint.judge.compiling.units import mark_of, stem
 from testhint.judge.copy import Copy, Layer
 from testhint.judge.maven.model import SourceSet, below
 from testhint.judge.trials import Diagnostic
@@ -110,7 +110,9 @@ class VariantCompiler:
         own = units[self._path].files if self._path in units else {}
         names = [below(path, self._set.output).removesuffix(".class") for path in own] or [stem(self._path)]
         use = re.compile(os.fsencode("|".join(rf"{re.escape(name)}\b" for name in names)))
-        others = (self._copy.read(path) for unit in units.values() for path in unit.files if path not in own)
+        marks = {mark_of(name.partition("$")[0]) for name in names}
+        suspects = (unit for unit in units.values() if any(unit.names & mark for mark in marks))
+        others = (self._copy.read(path) for unit in suspects for path in unit.files if path not in own)
         return any(map(use.search, others))
 
     def _places(self, batch: Sequence[Candidate]) -> list[Place]:

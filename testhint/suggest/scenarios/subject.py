@@ -9,7 +9,7 @@ from testhint.flags.fixes import Fix
 from testhint.index.declarations import METHODS
 from testhint.index.routines import SIMPLE_STATEMENTS
 from testhint.index.scope import Scope, scopes_in
-from testhint.index.source import Source, enclosing, walk
+from testhint.index.source import COMMENTS, Source, enclosing, walk
 from testhint.suggest.faults import is_dull
 
 UNDO = "undo"
@@ -95,8 +95,9 @@ class Subject:
 
     @property
     def changed_span(self) -> tuple[int, int]:
-        """Its name, or else the first line that changed."""
-        first = min(self.changed)
+        """Its name, or else the first changed line that holds code."""
+        code = (node for node in walk(self.scope.node) if node.type not in COMMENTS)
+        first = min(self.changed & {self.source.line_of(node.start_byte) for node in code} or self.changed)
         return (
             self.name_node.byte_range
             if self.source.line_of(self.name_node.start_byte) in self.changed

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
@@ -50,7 +51,15 @@ final class RecordingCompiler implements InvocationHandler {
   }
 
   @Override
-  public Object invoke(Object self, Method method, Object[] arguments) throws Exception {
+  public Object invoke(Object self, Method method, Object[] arguments) throws Throwable {
+    try {
+      return record(method, arguments);
+    } catch (InvocationTargetException wrapped) {
+      throw wrapped.getCause();
+    }
+  }
+
+  private Object record(Method method, Object[] arguments) throws Exception {
     // Before version 3, the plugin calls "compile" and gets a list of messages.
     if (!method.getName().matches("performCompile|compile")) {
       return method.invoke(compiler, arguments);
