@@ -1,7 +1,9 @@
 """What a check learns of the changed files from their source alone: likely fixes and unfinished tests."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from testhint.flags.compile_errors import check_syntax
 from testhint.flags.fixes import Fix
@@ -13,6 +15,8 @@ from testhint.project import Project
 from testhint.suggest.unfinished import Unfinished, find_unfinished
 from testhint.targets import Target
 
+_GROUPS_AHEAD = 4
+
 
 class Inspection:
     def __init__(self, project: Project, targets: Sequence[Target]) -> None:
@@ -20,7 +24,7 @@ class Inspection:
         self._ledger = project.ledger
         self.targets = targets
         self._ranker = FixRanker(project.runtime, is_audit=project.settings.sensitivity == "high")
-        self._fixes: dict[str, list[Fix]] = {}
+        self._fixes: dict[str, list[Fix]] = {each.path: [] for each in targets}
 
     def read(self, share: float) -> None:
         """`share` is how much of the budget the ranking of fixes may take."""
@@ -55,15 +59,27 @@ class Inspection:
             finish_test(self._project, ways, None)
 
     def _rank_fixes(self, share: float) -> None:
+        """The model is given a few groups of members ahead of those whose fixes are taken."""
+        waiting = deque[Iterator[Fix]]()
+        for group in self._groups(share):
+            waiting.append(group)
+            if len(waiting) > _GROUPS_AHEAD:
+                self._keep(waiting.popleft())
+        self._keep(chain.from_iterable(waiting))
+
+    def _keep(self, fixes: Iterable[Fix]) -> None:
+        for fix in fixes:
+            self._fixes[fix.path].append(fix)
+
+    def _groups(self, share: float) -> Iterator[Iterator[Fix]]:
         project = self._project
         for target in sorted(self.targets, key=lambda each: (each.is_test, len(each.lines))):
             project.progress(f"Reading {target.path}")
-            self._fixes[target.path] = []
-            batches = self._ranker.fixes(project.members, target.source, target.lines)
+            groups = self._ranker.fixes(project.members, target.source, target.lines)
             while project.budget.remaining > (1 - share) * project.budget.seconds:
-                if (batch := next(batches, None)) is None:
+                if (group := next(groups, None)) is None:
                     break
-                self._fixes[target.path] += batch
+                yield group
             else:
                 self._ledger.skip(target.path, f"{project.budget.reason} before all its tokens were read")
 

@@ -1,9 +1,10 @@
 """Runs the LSTM-AM, which gives the odds that each choice at a site is the repair of a bug."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,9 @@ from testhint.flags.sites import Site
 from testhint.index.scope import Scope
 from testhint.runtime.folders import VOCABULARY, read_part
 from testhint.runtime.sessions import Runtime
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 Number = TypeVar("Number", bound=np.generic)
 _PASSAGES_IN_BATCH = 8
@@ -36,7 +40,11 @@ class Batch(NamedTuple):
 class Lstm:
     def __init__(self, runtime: Runtime, folder: Path) -> None:
         self._encoder = Encoder(read_part(folder, VOCABULARY, list[str]))
-        self._session = runtime.open(folder / "model.onnx")
+        self._runtime, self._file = runtime, folder / "model.onnx"
+
+    @cached_property
+    def _session(self) -> "InferenceSession":
+        return self._runtime.open(self._file)
 
     def batches(self, habits: Habits, members: Sequence[tuple[Scope, list[Site]]]) -> Iterator[Batch]:
         encoded = [

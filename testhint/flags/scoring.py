@@ -1,14 +1,16 @@
 """Ranks every one-token replacement on some lines with the LSTM-AM, and looks again at the likely ones."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from testhint.flags.elsewhere import Elsewhere
 from testhint.flags.fixes import SURE, Fix, fixes_beyond_the_model
@@ -47,6 +49,11 @@ class FixRanker:
         self.thresholds = read_part(folder, CONFIG, FlagsConfig).thresholds
 
     @cached_property
+    def _helper(self) -> ThreadPoolExecutor:
+        """onnxruntime works without Python's lock, so the next members can be read meanwhile."""
+        return ThreadPoolExecutor(1)
+
+    @cached_property
     def _lstm(self) -> Lstm:
         return Lstm(self._runtime, self._folder)
 
@@ -54,19 +61,27 @@ class FixRanker:
     def _second_stage(self) -> "InferenceSession":
         return self._runtime.open(self._folder / SECOND_STAGE)
 
-    def fixes(self, members: Members, source: Source, lines: Collection[int] | None) -> Iterator[list[Fix]]:
+    def fixes(
+        self, members: Members, source: Source, lines: Collection[int] | None
+    ) -> Iterator[Iterator[Fix]]:
+        """For a few members at a time. The model works on them until their fixes are asked for."""
         habits, elsewhere = Habits(source), Elsewhere(members.classes.index, source.path)
         for group in sites_by_member(members, source, lines):
-            batches = self._lstm.batches(habits, group)
-            yield [fix for batch in batches for fix in self._score(batch, elsewhere)] + [
+            batches = list(self._lstm.batches(habits, group))
+            scored = self._score(batches, self._helper.map(self._lstm.odds, batches), elsewhere)
+            others = (
                 replace(fix, doubt=self.thresholds.high) if fix.odds >= SURE else fix
                 for scope, sites in group
                 for fix in fixes_beyond_the_model(scope, sites)
                 if lines is None or source.line_of(fix.start) in lines
-            ]
+            )
+            yield chain(scored, others)
 
-    def _score(self, batch: Batch, elsewhere: Elsewhere) -> Iterator[Fix]:
-        for place, odds in zip(batch.places, self._lstm.odds(batch), strict=True):
+    def _score(
+        self, batches: Sequence[Batch], results: Iterable[Sequence[NDArray[np.float32]]], elsewhere: Elsewhere
+    ) -> Iterator[Fix]:
+        places = (place for batch in batches for place in batch.places)
+        for place, odds in zip(places, chain.from_iterable(results), strict=True):
             site, path, listed, doubts = place.site, place.scope.source.path, odds.tolist(), {}
             if self._is_audit or max(listed[1:]) >= LEAST_ODDS_BY_DEFAULT:
                 # Most commits never get here, and are spared this import.
