@@ -21,7 +21,8 @@ _LOGGING = re.compile(
 )
 _LOG_LEVEL = re.compile(r"\bis(?:(?:Trace|Debug|Info|Warn|Error)Enabled|Loggable)\(")
 _PLAIN_STATEMENT = re.compile(
-    r"(?:return |(?:this \. )?\w+ = )(?:this \. )?\w+ ;|(?:super|this|return new \w+(?: < >)?) \( [\w ,]*\) ;"
+    r"(?:return |(?:this \. )?\w+ = )(?:this \. )?\w+(?: \. class)? ;"
+    r"|(?:super|this|return new \w+(?: < >)?) \( [\w ,]*\) ;"
 )
 _HAVE_OTHER_FAULTS = ("this", "null_literal", "true", "false")
 _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}

@@ -54,6 +54,7 @@ def test_a_finding_points_at_code_and_not_at_its_comment():
             {"h": False},
         ),
         ("", "int getSize() { return size; } void setSize(int s) { this.size = s; }", {}),
+        ("", "Class<String> getKind() { return String.class; }", {}),
         ("", 'public String toString() { return "a" + size; }', {}),
         ("", 'void f() { log.debug("a" + size); }', {}),
     ],
