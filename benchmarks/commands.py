@@ -97,15 +97,19 @@ class Benchmark:
             chosen = first_lines(methods, lines)
             seconds, found = self._time(self._small, writing(chosen), self._commits[name][1], repeats=1)
             title = f"{size_of(chosen):,} {name.partition(' ')[2]}"
-            self._row(title, seconds, found, f"{seconds / self._times[name]:.1f}x the time", "10x")
+            growth = size_of(chosen) / int(name.partition(" ")[0])
+            against = f"{seconds / self._times[name]:.1f}x the time, for {growth:.1f}x the lines"
+            self._row(title, seconds, found, against, "10x")
 
     def others(self) -> None:
         small = self._small
-        small.stage(writing(first_lines(self._methods, 2000)))
+        many = first_lines(self._methods, 2000)
+        small.stage(writing(many))
         small.set_up()
         for budget in (2, 10):
             seconds = small.seconds("check", f"--budget={budget}", repeats=1)
-            self._row(f"2,000 lines, `--budget {budget}`", seconds, "", f"{seconds - budget:+.2f} s", "+1 s")
+            title = f"{size_of(many):,} lines, `--budget {budget}`"
+            self._row(title, seconds, "", f"{seconds - budget:+.2f} s", "+1 s")
         small.stage(self._unfinished)
         small.set_up()
         self._row(
