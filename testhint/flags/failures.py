@@ -13,7 +13,7 @@ from testhint.flags.tracing import History, Trace, Tracer, is_hang
 from testhint.flags.updating import first_that_passes, likelier_names, new_expectations
 from testhint.index.index import stem
 from testhint.index.testcases import id_of, is_disabled, may_hold_tests, tests_in
-from testhint.judge.trials import NOT_A_UNIT_TEST, Outcome, TestId, TestResult, Trial
+from testhint.judge.trials import NOT_A_UNIT_TEST, Failure, Outcome, TestId, TestResult, Trial
 from testhint.project import Project
 from testhint.suggest.confirmation import Bench
 from testhint.targets import Target
@@ -46,6 +46,8 @@ class FailureHunt:
         self._tracer = Tracer(project, run, targets, fixes)
         self._mends: list[_Mend] = []
         self._unexplained = 0
+        self._shown: dict[Failure | None, TestId] = {}
+        """By cause, the tests that are reported as `failing-test`."""
         self._hang = ""
         self._outcomes: dict[TestId, Outcome] = {}
         self.unfinished: set[TestId] = set()
@@ -89,6 +91,10 @@ class FailureHunt:
     def explain(self, failures: Sequence[TestResult]) -> None:
         for failed in sorted(failures, key=lambda each: each.seconds):
             if failed.test in self.unfinished or self._is_mended_already(failed):
+                continue
+            if first := self._shown.get(_cause_of(failed)):
+                reason = f"failed in the same way as {name_of(first)}"
+                self._ledger.skip(self._findings.home_of(failed), reason, name_of(failed.test))
                 continue
             if self._unexplained == _MOST_TRACED or (self._unexplained and self._project.budget.spent):
                 self._ledger.skip(self._findings.home_of(failed), "more tests fail, and were not examined")
@@ -169,6 +175,8 @@ class FailureHunt:
             finding = self._findings.breaking_token(failed, fix, len(self._run.passing))
         else:
             self._unexplained += 1
+            if failed.frames and not is_hang(failed):
+                self._shown[_cause_of(failed)] = failed.test
             update = None if is_hang(failed) else self._update(failed, history)
             finding = self._findings.failing_test(failed, history, trace, update)
         self._ledger.add(finding)
@@ -225,3 +233,8 @@ class FailureHunt:
         for each in (each for each in files if may_hold_tests(self._project.index, each.path)):
             self._run.left_out.add(each.path)
             self._ledger.skip(each.about, f"did not run: {self._obstacle}", stem(each.path))
+
+
+def _cause_of(failed: TestResult) -> Failure | None:
+    """The same for tests that meet one exception at one line."""
+    return failed.failure and replace(failed.failure, frames=failed.frames[:1])

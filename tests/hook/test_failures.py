@@ -139,3 +139,15 @@ def test_a_helper_is_not_counted_among_the_tests_that_time_left_out(shop):
     shop.replace(CART, "        costs.merge", "        while (quantity > 0) {}\n        costs.merge")
     said = reasons(shop.report("--budget=20"))
     assert ("Issue7" in said, "Carts" in said) == (True, False)
+
+
+def test_tests_that_meet_one_exception_share_a_finding(shop):
+    shop.add_to(
+        CART_TEST,
+        '@Test void adds() { Cart cart = new Cart(); cart.add("a", 1, 1); assertEquals(1, cart.total()); }',
+    )
+    shop.commit()
+    shop.replace(CART, "        costs.merge", '        Integer.parseInt("many");\n        costs.merge')
+    report = shop.report()
+    assert rules(report) == ["failing-test"]
+    assert "failed in the same way as CartTest." in reasons(report)

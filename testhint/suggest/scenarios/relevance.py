@@ -45,7 +45,8 @@ class Relevance:
     def of_name(self, name: str) -> float:
         own = _telling([name])
         share = max(2 * len(own & self._changed_words), len(own & self._words)) / max(1, len(own))
-        return 1 + 3 * share * share + 8 * (name in self._new_names)
+        is_namesake = bool(own) and own == _telling([self._name])
+        return 1 + 3 * share * share + 8 * (name in self._new_names) + is_namesake / 2
 
     def cannot_show(self, getter: str, test: Collection[str]) -> bool:
         """Whether the test calls a void method, and this one of its class shares no field with it."""
