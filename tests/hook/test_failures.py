@@ -147,7 +147,9 @@ def test_tests_that_meet_one_exception_share_a_finding(shop):
         '@Test void adds() { Cart cart = new Cart(); cart.add("a", 1, 1); assertEquals(1, cart.total()); }',
     )
     shop.commit()
-    shop.replace(CART, "        costs.merge", '        Integer.parseInt("many");\n        costs.merge')
+    shop.replace(
+        CART, "        costs.merge", '        Object many = (Integer) (Object) "many";\n        costs.merge'
+    )
     report = shop.report()
     assert rules(report) == ["failing-test"]
     assert "failed in the same way as CartTest." in reasons(report)
