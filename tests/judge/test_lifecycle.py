@@ -43,7 +43,7 @@ def start_client(repository, statement):
     script = f"""
 from pathlib import Path
 from types import SimpleNamespace
-from tests.judge.projects import assert_hook_defers, *
+from tests.judge.projects import *
 with judging(SimpleNamespace(root=Path({str(repository.root)!r}))) as judge:
     {statement}
 """
