@@ -1,5 +1,6 @@
 """The command that starts a JVM for a module's tests."""
 
+import os
 import posixpath
 import re
 from pathlib import Path
@@ -29,10 +30,16 @@ def worker_for(workspace: Workspace, settings: TestSettings, *, warm: bool, pert
         folder,
         scratch,
         environment=settings.environment | environment,
-        readable=[*tools, settings.local_repository, *settings.class_path],
+        readable=[*tools, settings.local_repository, *settings.class_path, *_linked_jars(settings)],
         writable=workspace.copy,
     )
     return Worker(workspace.name, launch, scratch)
+
+
+def _linked_jars(settings: TestSettings) -> list[str]:
+    """Where the jars really are, for a local repository with links to other folders in it."""
+    jars = (each for each in settings.class_path if each.startswith(settings.local_repository + os.sep))
+    return [real for each in jars if (real := os.path.realpath(each)) != each]
 
 
 def _warm(settings: TestSettings, tools: list[str]) -> tuple[list[str], dict[str, str]]:
